@@ -1,0 +1,3 @@
+//! Doom as a Hellcat process.
+
+#![no_std]

@@ -1,0 +1,3 @@
+//! The Doom renderer.
+
+#![no_std]

@@ -1,0 +1,3 @@
+//! The Doom simulation.
+
+#![no_std]

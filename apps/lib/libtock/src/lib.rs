@@ -1,0 +1,3 @@
+//! The runtime and system calls of a Hellcat app.
+
+#![no_std]

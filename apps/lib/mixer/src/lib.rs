@@ -1,0 +1,3 @@
+//! A sound effect mixer.
+
+#![no_std]

@@ -1,0 +1,3 @@
+//! An on-screen game pad for several fingers.
+
+#![no_std]

@@ -1,0 +1,3 @@
+//! Streaming access to WAD files.
+
+#![no_std]

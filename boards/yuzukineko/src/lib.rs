@@ -1,0 +1,3 @@
+//! Wiring, memory map and policy of the YuzukiNeko board.
+
+#![no_std]

@@ -1,0 +1,3 @@
+//! Alarm, console, virtualizers and the kernel test runner.
+
+#![no_std]

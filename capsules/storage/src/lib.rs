@@ -1,0 +1,3 @@
+//! The SD card protocol, partitions and files.
+
+#![no_std]

@@ -1,0 +1,3 @@
+//! Drivers for the Allwinner F101.
+
+#![no_std]

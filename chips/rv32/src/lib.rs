@@ -1,0 +1,3 @@
+//! Traps, context switch, PMP, PLIC and CLINT.
+
+#![no_std]

@@ -1,0 +1,3 @@
+//! Processes, grants, syscalls, scheduling and the hardware traits.
+
+#![no_std]

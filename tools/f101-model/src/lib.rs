@@ -1,0 +1,1 @@
+//! A strict model of the Allwinner F101 on the YuzukiNeko board.

@@ -1,0 +1,1 @@
+//! The Hellcat host tool.
