@@ -1,3 +1,26 @@
-//! The Doom renderer.
+//! The Doom renderer: the 3D view, and the surfaces that the 2D screens are drawn on.
+//!
+//! Pixels are always 16 bits, taken from [`Shades`]. Those are RGB565 for a panel, or the palette
+//! indices themselves for comparing frames with vanilla's, so both run the same code.
 
 #![no_std]
+#![deny(unsafe_code)]
+
+extern crate alloc;
+
+mod cache;
+mod canvas;
+mod colors;
+mod graphics;
+mod sheet;
+mod surface;
+
+pub use canvas::{Canvas, Resolution};
+pub use colors::{Colors, GAMMA_LEVELS, PixelFormat, Shades};
+pub use graphics::{Flat, Graphics};
+pub use sheet::Sheet;
+pub use surface::{Rect, Surface};
+
+/// The size of the screen in the units that everything but the 3D view is drawn in.
+pub const WIDTH: i32 = 320;
+pub const HEIGHT: i32 = 200;
