@@ -1,0 +1,254 @@
+//! The textures and flats of a set of WADs, without their pixels.
+
+use alloc::vec::Vec;
+
+use wad::{Library, LumpId, LumpName, Section};
+
+use crate::{
+    Error, Flaw, Id, Observer, OutOfMemory, Table,
+    table::{collected, ids, push, reserved},
+};
+
+ids! {
+    /// The first texture of TEXTURE1 is never drawn on a wall: its id means none.
+    TextureId,
+    FlatId,
+}
+
+impl TextureId {
+    pub const NONE: Self = Self(0);
+}
+
+/// The widest and tallest texture that is accepted.
+pub const MAX_TEXTURE_SIZE: u16 = 4096;
+const MAX_PLACEMENTS: usize = 1 << 18;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Texture {
+    pub name: LumpName,
+    /// In `1..=MAX_TEXTURE_SIZE`, like the height.
+    pub width: u16,
+    pub height: u16,
+    first_placement: u32,
+}
+
+/// A patch within a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Placement {
+    pub x: i16,
+    pub y: i16,
+    pub patch: LumpId,
+}
+
+/// The first and last picture of each animation.
+const FLAT_CYCLES: &str = "NUKAGE1 NUKAGE3 FWATER1 FWATER4 SWATER1 SWATER4 LAVA1 LAVA4 BLOOD1 BLOOD3 \
+    RROCK05 RROCK08 SLIME01 SLIME04 SLIME05 SLIME08 SLIME09 SLIME12";
+const TEXTURE_CYCLES: &str = "BLODGR1 BLODGR4 SLADRIP1 SLADRIP3 BLODRIP1 BLODRIP4 FIREWALA FIREWALL \
+    GSTFONT1 GSTFONT3 FIRELAV3 FIRELAVA FIREMAG1 FIREMAG3 FIREBLU1 FIREBLU2 ROCKRED1 ROCKRED3 \
+    BFALL1 BFALL4 SFALL1 SFALL4 WFALL1 WFALL4 DBRAIN1 DBRAIN4";
+
+/// A run of pictures that take each other's place.
+#[derive(Clone, Copy, Debug)]
+pub struct Cycle {
+    first: usize,
+    length: usize,
+    /// The original counts frames from the picture's own number, so cycles start out of step.
+    phase: usize,
+}
+
+/// Pictures of one kind: their ids by name, and their animations.
+#[derive(Default)]
+pub struct Gallery<I> {
+    by_name: Vec<(LumpName, I)>,
+    cycles: Vec<Cycle>,
+    shown: Table<I, I>,
+}
+
+impl<I: Id + Ord> Gallery<I> {
+    fn new(
+        names: impl ExactSizeIterator<Item = LumpName>,
+        cycles: &str,
+        original_number: impl Fn(I) -> usize,
+    ) -> Result<Self, OutOfMemory> {
+        let shown = collected((0..names.len()).map(I::from_index))?.into();
+        let mut by_name = collected(names.enumerate().map(|(index, name)| (name, I::from_index(index))))?;
+        by_name.sort_unstable();
+        let mut gallery = Self { by_name, cycles: Vec::new(), shown };
+        let mut ends = cycles.split(' ');
+        while let (Some(first), Some(last)) = (ends.next(), ends.next()) {
+            if let (Some(first), Some(last)) = (gallery.find(first), gallery.find(last))
+                && first < last
+            {
+                let (phase, first) = (original_number(first), first.index());
+                push(&mut gallery.cycles, Cycle { first, length: last.index() - first + 1, phase })?;
+            }
+        }
+        Ok(gallery)
+    }
+
+    /// The first picture of this name.
+    pub fn find(&self, name: impl Into<LumpName>) -> Option<I> {
+        let name = name.into();
+        let (found, id) = *self.by_name.get(self.by_name.partition_point(|entry| entry.0 < name))?;
+        (found == name).then_some(id)
+    }
+
+    /// The picture that is drawn in place of `id` just now.
+    #[inline]
+    pub fn shown(&self, id: I) -> I {
+        self.shown[id]
+    }
+
+    /// Every picture that is ever drawn in place of `id`.
+    pub fn frames(&self, id: I) -> impl Iterator<Item = I> {
+        let mut ranges = self.cycles.iter().map(|cycle| cycle.first..cycle.first + cycle.length);
+        ranges
+            .find(|range| range.contains(&id.index()))
+            .unwrap_or(id.index()..id.index() + 1)
+            .map(I::from_index)
+    }
+
+    fn show_frame(&mut self, frame: usize) {
+        for &Cycle { first, length, phase } in &self.cycles {
+            for offset in 0..length {
+                let shown = first + (frame + phase + offset) % length;
+                self.shown[I::from_index(first + offset)] = I::from_index(shown);
+            }
+        }
+    }
+}
+
+pub struct Catalog {
+    pub textures: Table<TextureId, Texture>,
+    /// Never empty. A lump may be shorter than 64 by 64.
+    pub flats: Table<FlatId, LumpId>,
+    pub texture_gallery: Gallery<TextureId>,
+    pub flat_gallery: Gallery<FlatId>,
+    /// A floor or ceiling with this flat shows the sky. No sector has it if the WADs lack F_SKY1.
+    pub sky_flat: FlatId,
+    placements: Vec<Placement>,
+}
+
+impl Catalog {
+    pub const TICS_PER_FRAME: u32 = 8;
+
+    pub fn load(library: &Library, observer: &mut dyn Observer) -> Result<Self, Error> {
+        let names_lump = Error::require(library, "PNAMES")?;
+        let first_lump = Error::require(library, "TEXTURE1")?;
+        let flawed = |lump| move |flaw| Error::flawed(library, lump, flaw);
+        let names = library.read(names_lump)?;
+        let mut parser = TextureParser {
+            library,
+            observer,
+            patch_names: names.get(4..).unwrap_or_default().as_chunks().0,
+            textures: Vec::new(),
+            placements: Vec::new(),
+        };
+        for lump in [Some(first_lump), library.find("TEXTURE2")].into_iter().flatten() {
+            parser.parse(&library.read(lump)?).map_err(flawed(lump))?;
+        }
+        Self::assemble(library, parser.textures.into(), parser.placements).map_err(flawed(first_lump))
+    }
+
+    fn assemble(
+        library: &Library,
+        textures: Table<TextureId, Texture>,
+        placements: Vec<Placement>,
+    ) -> Result<Self, Flaw> {
+        let flats: Table<FlatId, _> = library.section(Section::Flats).into();
+        if textures.is_empty() || flats.is_empty() {
+            return Err(Flaw::Lacks("textures or no flats to go with them"));
+        }
+        let flat_names = flats.iter().map(|&lump| library.name(lump));
+        let flat_number = |id| {
+            let original = library.find_all(library.name(flats[id])).iter().map(|lump| lump.index());
+            original.filter_map(|index| index.checked_sub(first_flat(library))).next().unwrap_or(0)
+        };
+        let flat_gallery = Gallery::new(flat_names, FLAT_CYCLES, flat_number)?;
+        let texture_names = textures.iter().map(|texture| texture.name);
+        Ok(Self {
+            texture_gallery: Gallery::new(texture_names, TEXTURE_CYCLES, TextureId::index)?,
+            sky_flat: flat_gallery.find("F_SKY1").unwrap_or(FlatId(u16::MAX)),
+            flat_gallery,
+            textures,
+            flats,
+            placements,
+        })
+    }
+
+    /// A texture's patches, in drawing order. Those that the WADs lack are left out.
+    pub fn placements(&self, id: TextureId) -> &[Placement] {
+        let end = self.textures.get(id.index() + 1).map(|next| next.first_placement as usize);
+        &self.placements[self.textures[id].first_placement as usize..end.unwrap_or(self.placements.len())]
+    }
+
+    /// The flat that the original knows by this number, which counts markers too.
+    pub fn flat_numbered(&self, library: &Library, number: usize) -> Option<FlatId> {
+        self.flat_gallery.find(library.name(library.ids().nth(first_flat(library) + number)?))
+    }
+
+    pub(crate) fn animate(&mut self, time: u32) {
+        let frame = (time / Self::TICS_PER_FRAME) as usize;
+        self.texture_gallery.show_frame(frame);
+        self.flat_gallery.show_frame(frame);
+    }
+}
+
+fn first_flat(library: &Library) -> usize {
+    library.find_all("F_START").first().map_or(0, |marker| marker.index() + 1)
+}
+
+struct TextureParser<'a> {
+    library: &'a Library,
+    observer: &'a mut dyn Observer,
+    patch_names: &'a [[u8; 8]],
+    textures: Vec<Texture>,
+    placements: Vec<Placement>,
+}
+
+impl TextureParser<'_> {
+    const CUT_SHORT: Flaw = Flaw::Damaged("a texture lies past the end of the lump");
+
+    fn parse(&mut self, lump: &[u8]) -> Result<(), Flaw> {
+        let (count, offsets) = lump.as_chunks().0.split_first().ok_or(Self::CUT_SHORT)?;
+        let offsets = offsets.get(..u32::from_le_bytes(*count) as usize).ok_or(Self::CUT_SHORT)?;
+        if self.textures.len() + offsets.len() > u16::MAX.into() {
+            return Err(Flaw::TooMany("textures", u16::MAX.into()));
+        }
+        let mut textures = reserved(self.textures.len() + offsets.len())?;
+        textures.append(&mut self.textures);
+        for &offset in offsets {
+            let bytes = lump.get(u32::from_le_bytes(offset) as usize..).ok_or(Self::CUT_SHORT)?;
+            textures.push(self.texture(bytes)?);
+            self.observer.keep_alive();
+        }
+        self.textures = textures;
+        Ok(())
+    }
+
+    fn texture(&mut self, bytes: &[u8]) -> Result<Texture, Flaw> {
+        let (header, rest) = bytes.split_first_chunk::<22>().ok_or(Self::CUT_SHORT)?;
+        let [.., width, height, _, _, count] = crate::map::words::<11>(header);
+        let texture = Texture {
+            name: LumpName::from_bytes(header),
+            width: width.clamp(1, MAX_TEXTURE_SIZE),
+            height: height.clamp(1, MAX_TEXTURE_SIZE),
+            first_placement: self.placements.len() as u32,
+        };
+        if self.placements.len() + usize::from(count) > MAX_PLACEMENTS {
+            return Err(Flaw::TooMany("patches in its textures", MAX_PLACEMENTS));
+        }
+        for entry in rest.as_chunks::<10>().0.get(..count.into()).ok_or(Self::CUT_SHORT)? {
+            let [x, y, number] = crate::map::words(entry);
+            let name = self.patch_names.get(usize::from(number)).map(|name| LumpName::from_bytes(name));
+            match name.and_then(|name| self.library.find(name)) {
+                Some(patch) => push(&mut self.placements, Placement { x: x as i16, y: y as i16, patch })?,
+                None => {
+                    let (texture, patch) = (texture.name, name.unwrap_or_default());
+                    self.observer.warn(format_args!("texture {texture} lacks its patch {patch}"));
+                }
+            }
+        }
+        Ok(texture)
+    }
+}

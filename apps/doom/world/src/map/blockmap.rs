@@ -1,0 +1,96 @@
+//! The grid that tells which lines are near a point.
+
+use alloc::vec::Vec;
+
+use super::LineId;
+use crate::{Fixed, Flaw, Point, Vertex};
+
+/// A cell of the grid, or a place outside it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Block {
+    pub x: i16,
+    pub y: i16,
+}
+
+/// A rectangle of blocks, both corners included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct BlockRange {
+    pub low: Block,
+    pub high: Block,
+}
+
+impl BlockRange {
+    pub fn by_columns(self) -> impl Iterator<Item = Block> {
+        let Self { low, high } = self;
+        (low.x..high.x + 1).flat_map(move |x| (low.y..high.y + 1).map(move |y| Block { x, y }))
+    }
+
+    pub fn by_rows(self) -> impl Iterator<Item = Block> {
+        let Self { low, high } = self;
+        (low.y..high.y + 1).flat_map(move |y| (low.x..high.x + 1).map(move |x| Block { x, y }))
+    }
+}
+
+#[derive(Default)]
+pub struct Blockmap {
+    pub origin: Point,
+    width: u16,
+    height: u16,
+    /// The lump: a header, an offset for each block, and lists of lines.
+    words: Vec<u16>,
+}
+
+impl Blockmap {
+    /// A block is 128 units square.
+    pub const SHIFT: u32 = 16 + 7;
+    const HEADER: usize = 4;
+    const END_OF_LIST: u16 = u16::MAX;
+
+    pub(super) fn new(words: Vec<u16>) -> Result<Self, Flaw> {
+        let &[x, y, width, height] = words.first_chunk().ok_or(Flaw::Lacks("BLOCKMAP"))?;
+        let origin = Vertex { x: x as i16, y: y as i16 }.point();
+        let blockmap = Self { origin, width, height, words };
+        match blockmap.block_count() <= blockmap.words.len() - Self::HEADER {
+            true => Ok(blockmap),
+            false => Err(Flaw::Damaged("its BLOCKMAP is cut short")),
+        }
+    }
+
+    pub fn block_count(&self) -> usize {
+        usize::from(self.width) * usize::from(self.height)
+    }
+
+    #[inline]
+    pub fn block_at(&self, point: Point) -> Block {
+        let Point { x, y } = point - self.origin;
+        Block { x: (x.0 >> Self::SHIFT) as i16, y: (y.0 >> Self::SHIFT) as i16 }
+    }
+
+    /// The blocks that a square touches.
+    #[inline]
+    pub fn around(&self, centre: Point, radius: Fixed) -> BlockRange {
+        let corner = Point::new(radius, radius);
+        BlockRange { low: self.block_at(centre - corner), high: self.block_at(centre + corner) }
+    }
+
+    /// The position of a block among all blocks, unless it lies outside the grid.
+    #[inline]
+    pub fn index(&self, block: Block) -> Option<usize> {
+        let (x, y) = (usize::try_from(block.x).ok()?, usize::try_from(block.y).ok()?);
+        (x < self.width.into() && y < self.height.into()).then(|| y * usize::from(self.width) + x)
+    }
+
+    /// The lines listed for a block. These ids come straight from the WAD and are not checked.
+    /// Node builders start each list with a zero, which the original takes for line 0.
+    #[inline]
+    pub(crate) fn lines_in(&self, block: Block) -> impl Iterator<Item = LineId> {
+        let list =
+            self.index(block).and_then(|index| self.words.get(self.words[Self::HEADER + index].into()..));
+        list.unwrap_or_default()
+            .iter()
+            .take_while(|&&word| word != Self::END_OF_LIST)
+            .map(|&word| LineId(word))
+    }
+}

@@ -1,0 +1,283 @@
+//! Compiles a map's lumps, and checks them.
+
+use alloc::vec::Vec;
+use core::array;
+
+use wad::{Library, LumpId, LumpName};
+
+use super::*;
+use crate::{
+    Catalog, FlatId, Flaw, IdSet, Observer, TextureId,
+    table::{filled, push, reserved},
+};
+
+/// The most vertices, lines, sides, segs and things that 16-bit ids can tell apart.
+const MAX_RECORDS: usize = u16::MAX as usize;
+/// The most nodes, subsectors and sectors. Their ids share 16 bits with a flag.
+const MAX_FLAGGED_RECORDS: usize = i16::MAX as usize;
+const MAX_BLOCKMAP_WORDS: usize = 1 << 19;
+/// Lumps are read in pieces of this many bytes.
+const READ_SIZE: usize = 16 << 10;
+/// How many lumps after a map's marker can belong to it.
+const MAP_LUMPS: usize = 11;
+
+/// The first `N` little-endian words of a record.
+pub(crate) fn words<const N: usize>(bytes: &[u8]) -> [u16; N] {
+    array::from_fn(|index| u16::from_le_bytes([bytes[2 * index], bytes[2 * index + 1]]))
+}
+
+fn vertex(x: u16, y: u16) -> Vertex {
+    Vertex { x: x as i16, y: y as i16 }
+}
+
+/// A map, and the first state of its parts that can change.
+pub(crate) struct Loaded {
+    pub map: Map,
+    pub sectors: Table<SectorId, Sector>,
+    pub sides: Table<SideId, Side>,
+}
+
+impl Loaded {
+    pub fn read(
+        library: &Library,
+        marker: LumpId,
+        catalog: &Catalog,
+        observer: &mut dyn Observer,
+    ) -> Result<Self, Flaw> {
+        let lumps = Lumps { library, marker };
+        lumps.check_format()?;
+        let mut looks = Looks { catalog, observer, map: library.name(marker) };
+        let mut map = Map::default();
+
+        let sectors = lumps.records("SECTORS", MAX_FLAGGED_RECORDS, |record: &[u8; 26]| {
+            let ([floor, ceiling], [light, special, tag]) = (words(record), words(&record[20..]));
+            push(&mut map.tags.0, tag)?;
+            Ok(Sector {
+                floor: (floor as i16).into(),
+                ceiling: (ceiling as i16).into(),
+                floor_flat: looks.flat(&record[4..]),
+                ceiling_flat: looks.flat(&record[12..]),
+                light: light as i16,
+                special: special as i16,
+            })
+        })?;
+        let mut side_sectors = Vec::new();
+        let sides = lumps.records("SIDEDEFS", MAX_RECORDS, |record: &[u8; 30]| {
+            let ([x_offset, y_offset], [sector]) = (words(record), words(&record[28..]));
+            push(&mut side_sectors, map.tags.id(sector))?;
+            let [upper, lower, middle] = [4, 12, 20].map(|at| looks.texture(&record[at..]));
+            Ok(Side { x_offset: x_offset as i16, y_offset: y_offset as i16, upper, middle, lower })
+        })?;
+        map.read_walls(&lumps, &side_sectors)?;
+        map.read_bsp(&lumps)?;
+        map.spots = (lumps.records("THINGS", MAX_RECORDS, |record: &[u8; 10]| {
+            let [x, y, degrees, number, options] = words(record);
+            Ok(Spot { at: vertex(x, y), degrees: degrees as i16, editor_number: number as i16, options })
+        })?)
+        .into();
+        let blockmap = lumps.records("BLOCKMAP", MAX_BLOCKMAP_WORDS, |&word| Ok(u16::from_le_bytes(word)))?;
+        map.blockmap = Blockmap::new(blockmap)?;
+        map.reject = lumps.reject(sectors.len())?;
+        map.survey_sectors(observer)?;
+        Ok(Self { map, sectors: sectors.into(), sides: sides.into() })
+    }
+}
+
+impl Map {
+    fn read_walls(&mut self, lumps: &Lumps, side_sectors: &[Option<SectorId>]) -> Result<(), Flaw> {
+        let vertices = lumps.records("VERTEXES", MAX_RECORDS, |record: &[u8; 4]| {
+            let [x, y] = words(record);
+            Ok(vertex(x, y))
+        })?;
+        let vertex_of = |user, index: u16| {
+            vertices.get(usize::from(index)).copied().ok_or(Flaw::Dangling(user, "a vertex"))
+        };
+        let sector_of = |side: u16| {
+            let sector = side_sectors.get(usize::from(side)).ok_or(Flaw::Dangling("a line", "a side"))?;
+            sector.ok_or(Flaw::Dangling("a side", "a sector"))
+        };
+
+        let lines = lumps.records("LINEDEFS", MAX_RECORDS, |record: &[u8; 14]| {
+            let [start, end, flags, special, tag, front, back] = words(record);
+            if matches!(special, 142..=269 | 0x2f80..=0x7fff) {
+                return Err(Flaw::Format("Boom"));
+            }
+            let mut flags = LineFlags::from_bits_truncate(flags & 0x1ff);
+            if back == ABSENT {
+                flags.remove(LineFlags::TWO_SIDED);
+            }
+            let details = LineDetails { tag, front_side: SideId(front), back_side: SideId(back) };
+            push(&mut self.line_details.0, details)?;
+            Ok(Line {
+                start: vertex_of("a line", start)?,
+                end: vertex_of("a line", end)?,
+                flags,
+                front: sector_of(front)?,
+                back: if back == ABSENT { SectorId(ABSENT) } else { sector_of(back)? },
+                special,
+            })
+        })?;
+        self.lines = lines.into();
+
+        self.segs = lumps.records("SEGS", MAX_RECORDS, |record: &[u8; 12]| {
+            let [start, end, angle, line, is_back, offset] = words(record);
+            let (start, end) = (vertex_of("a seg", start)?, vertex_of("a seg", end)?);
+            let id = self.lines.id(line).ok_or(Flaw::Dangling("a seg", "a line"))?;
+            let (line, details) = (&self.lines[id], &self.line_details[id]);
+            let (side, front, back) = match is_back {
+                0 => (details.front_side, line.front, line.back),
+                _ => (details.back_side().ok_or(Flaw::Dangling("a seg", "a side"))?, line.back, line.front),
+            };
+            let mut flags = line.flags;
+            flags.set(LineFlags::SEG_IS_LINE, (start, end) == (line.start, line.end));
+            flags.set(LineFlags::SEG_IS_LINE_REVERSED, (end, start) == (line.start, line.end));
+            Ok(Seg { start, end, angle, offset: offset as i16, flags, side, line: id, front, back })
+        })?;
+        Ok(())
+    }
+
+    fn read_bsp(&mut self, lumps: &Lumps) -> Result<(), Flaw> {
+        let subsectors = lumps.records("SSECTORS", MAX_FLAGGED_RECORDS, |record: &[u8; 4]| {
+            let [seg_count, first_seg] = words(record);
+            match self.segs.get(first_seg.into()..) {
+                Some(segs @ [first, ..]) if segs.len() >= seg_count.into() => {
+                    Ok(Subsector { first_seg, seg_count, sector: first.front })
+                }
+                _ => Err(Flaw::Dangling("a subsector", "a seg")),
+            }
+        })?;
+        self.subsectors = subsectors.into();
+        if self.subsectors.is_empty() {
+            return Err(Flaw::Lacks("nodes built"));
+        }
+
+        let nodes = lumps.records("NODES", MAX_FLAGGED_RECORDS, |record: &[u8; 28]| {
+            let [x, y, dx, dy, .., front, back] = words::<14>(record);
+            let bounds = [8, 16].map(|at| {
+                let [top, bottom, left, right] = words(&record[at..]).map(|word| word as i16);
+                Bounds { top, bottom, left, right }
+            });
+            push(&mut self.node_bounds.0, bounds)?;
+            Ok(Node { origin: vertex(x, y), delta: vertex(dx, dy), children: [Child(front), Child(back)] })
+        })?;
+        self.nodes = nodes.into();
+        self.root = self.nodes.ids().next_back().map_or(Child(Child::LEAF), |last| Child(last.0));
+        self.check_tree()
+    }
+
+    fn check_tree(&self) -> Result<(), Flaw> {
+        let visited = IdSet::new(self.nodes.len())?;
+        let mut pending = reserved(MAX_BSP_DEPTH + 1)?;
+        pending.push((self.root, 0));
+        while let Some((child, depth)) = pending.pop() {
+            match child.get() {
+                Branch::Leaf(id) if id.index() < self.subsectors.len() => {}
+                Branch::Leaf(_) => return Err(Flaw::Dangling("a node", "a subsector")),
+                Branch::Node(id) => {
+                    let node = self.nodes.get(id.index()).ok_or(Flaw::Dangling("a node", "a node"))?;
+                    if !visited.insert(id) {
+                        return Err(Flaw::Damaged("its BSP tree has a loop"));
+                    }
+                    if depth == MAX_BSP_DEPTH {
+                        return Err(Flaw::TooMany("levels in its BSP tree", MAX_BSP_DEPTH));
+                    }
+                    pending.extend(node.children.map(|child| (child, depth + 1)));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The lumps after a map's marker.
+struct Lumps<'a> {
+    library: &'a Library,
+    marker: LumpId,
+}
+
+impl Lumps<'_> {
+    fn find(&self, name: &str) -> Option<LumpId> {
+        let name = LumpName::new(name);
+        self.library.following(self.marker).take(MAP_LUMPS).find(|&id| self.library.name(id) == name)
+    }
+
+    fn check_format(&self) -> Result<(), Flaw> {
+        if self.find("TEXTMAP") == self.library.following(self.marker).next()
+            && self.find("TEXTMAP").is_some()
+        {
+            return Err(Flaw::Format("UDMF"));
+        }
+        if self.find("BEHAVIOR").is_some() {
+            return Err(Flaw::Format("Hexen"));
+        }
+        let mut signature = [0; 4];
+        let signed = self.find("NODES").is_some_and(|id| self.library.read_at(id, 0, &mut signature).is_ok());
+        match &signature {
+            b"XNOD" | b"ZNOD" | b"xNd4" if signed => Err(Flaw::Format("ZDoom or Boom (extended nodes)")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Converts each `SIZE`-byte record of a lump.
+    fn records<const SIZE: usize, T>(
+        &self,
+        name: &'static str,
+        limit: usize,
+        mut convert: impl FnMut(&[u8; SIZE]) -> Result<T, Flaw>,
+    ) -> Result<Vec<T>, Flaw> {
+        let lump = self.find(name).ok_or(Flaw::Lacks(name))?;
+        self.library.check(lump)?;
+        let count = self.library.size(lump) / SIZE;
+        if count > limit {
+            return Err(Flaw::TooMany(name, limit));
+        }
+        let mut items = reserved(count)?;
+        let mut buffer = filled([0; SIZE], count.min(READ_SIZE / SIZE))?;
+        while items.len() < count {
+            buffer.truncate(count - items.len());
+            self.library.read_at(lump, items.len() * SIZE, buffer.as_flattened_mut())?;
+            for record in &buffer {
+                items.push(convert(record)?);
+            }
+        }
+        Ok(items)
+    }
+
+    /// A short or absent table rejects nothing beyond its end.
+    fn reject(&self, sectors: usize) -> Result<Vec<u8>, Flaw> {
+        let Some(lump) = self.find("REJECT") else { return Ok(Vec::new()) };
+        self.library.check(lump)?;
+        let mut bits = filled(0, self.library.size(lump).min((sectors * sectors).div_ceil(8)))?;
+        self.library.read_at(lump, 0, &mut bits)?;
+        Ok(if bits.iter().all(|&byte| byte == 0) { Vec::new() } else { bits })
+    }
+}
+
+/// Turns the names of textures and flats into ids. A missing one is reported and replaced.
+struct Looks<'a> {
+    catalog: &'a Catalog,
+    observer: &'a mut dyn Observer,
+    map: LumpName,
+}
+
+impl Looks<'_> {
+    fn texture(&mut self, name: &[u8]) -> TextureId {
+        if matches!(name[0], b'-' | 0) {
+            return TextureId::NONE;
+        }
+        let name = LumpName::from_bytes(name);
+        self.catalog.texture_gallery.find(name).unwrap_or_else(|| {
+            self.observer.warn(format_args!("{}: there is no texture {name}", self.map));
+            // Any picture hides what is behind a wall better than none.
+            self.catalog.textures.id(1u16).unwrap_or(TextureId::NONE)
+        })
+    }
+
+    fn flat(&mut self, name: &[u8]) -> FlatId {
+        let name = LumpName::from_bytes(name);
+        self.catalog.flat_gallery.find(name).unwrap_or_else(|| {
+            self.observer.warn(format_args!("{}: there is no flat {name}", self.map));
+            FlatId(0)
+        })
+    }
+}
