@@ -1,0 +1,5 @@
+//! The parts on the board.
+
+pub mod card;
+pub mod gt967;
+pub mod panel;
