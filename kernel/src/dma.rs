@@ -5,6 +5,7 @@ use core::ops::Range;
 use core::{ptr, slice};
 
 use crate::ErrorCode;
+use crate::memory::Span;
 
 /// Bytes in a cache line. A DMA buffer owns whole lines, so that upkeep never touches a neighbour.
 pub const LINE: usize = 64;
@@ -50,9 +51,6 @@ impl Cache for Coherent {
     fn sync_instructions(&self) {}
 }
 
-/// An entry in a process's table of loans: a start and an end address, equal when it is free.
-pub(crate) type LoanSlot = Cell<(usize, usize)>;
-
 /// Whole cache lines that a device may use: the kernel's own, or on loan from a process.
 ///
 /// Holding the value is the right to the memory. A driver keeps it while its device works, and hands it back
@@ -62,7 +60,8 @@ pub struct DmaBuffer {
     start: *mut u8,
     capacity: usize,
     window: Range<usize>,
-    loan: Option<&'static LoanSlot>,
+    /// The table entry that keeps the memory from other use.
+    loan: Option<&'static Cell<Span>>,
 }
 
 impl DmaBuffer {
@@ -70,6 +69,15 @@ impl DmaBuffer {
     pub fn new(lines: &'static mut [Line]) -> Self {
         let capacity = size_of_val(lines);
         Self { start: lines.as_mut_ptr().cast(), capacity, window: 0..capacity, loan: None }
+    }
+
+    /// Records `span` in the free `entry` for as long as the buffer lives.
+    ///
+    /// # Safety
+    /// `span` must be whole lines of RAM, which only a process uses while `entry` holds it.
+    pub(crate) unsafe fn on_loan(span: Span, entry: &'static Cell<Span>) -> Self {
+        entry.set(span);
+        Self { start: span.pointer(), capacity: span.len(), window: 0..span.len(), loan: Some(entry) }
     }
 
     pub fn len(&self) -> usize {
@@ -114,6 +122,14 @@ impl DmaBuffer {
         Ok(())
     }
 
+    /// Copies all of `source` to the front.
+    pub fn copy_from(&mut self, source: &Self) -> Result<(), ErrorCode> {
+        self.check(&(0..source.len()))?;
+        // SAFETY: as in `write`.
+        unsafe { ptr::copy(source.pointer(), self.pointer(), source.len()) };
+        Ok(())
+    }
+
     /// Prepares for a device to read the window, and returns the address to give it.
     pub fn start_device_read(&self, cache: &(impl Cache + ?Sized)) -> usize {
         cache.clean(self.addresses());
@@ -148,8 +164,8 @@ impl DmaBuffer {
 
 impl Drop for DmaBuffer {
     fn drop(&mut self) {
-        if let Some(slot) = self.loan {
-            slot.take();
+        if let Some(entry) = self.loan {
+            entry.take();
         }
     }
 }

@@ -11,12 +11,28 @@ extern crate std;
 pub mod cells;
 pub mod debug;
 pub mod deferred_call;
+mod dispatch;
 pub mod dma;
 mod errorcode;
+pub mod grant;
 pub mod hil;
+pub mod image;
+mod kernel;
 pub mod list;
+pub mod loader;
+pub mod memory;
 pub mod platform;
+pub mod process;
+pub mod processbuffer;
+pub mod puppet;
+mod scheduler;
 #[doc(hidden)]
 pub mod statics;
+pub mod syscall;
+pub mod tbf;
 
 pub use errorcode::ErrorCode;
+pub use grant::Grant;
+pub use kernel::Kernel;
+pub use process::ProcessId;
+pub use syscall::{CommandReturn, Driver, SyscallDriver};

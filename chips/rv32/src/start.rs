@@ -1,0 +1,35 @@
+//! From the first byte of the image to the board's `main`.
+
+use core::arch::global_asm;
+
+unsafe extern "C" {
+    static _stack_guard: u8;
+}
+
+/// The address of the page below the kernel's stack.
+pub fn stack_guard() -> usize {
+    (&raw const _stack_guard).addr()
+}
+
+global_asm!(
+    ".section .start, \"ax\"",
+    ".globl _start",
+    "_start:",
+    // The boot ROM can leave interrupts on, and one pending.
+    "csrci mstatus, 8",
+    "csrw mie, zero",
+    "csrw mscratch, zero",
+    "la t0, _trap",
+    "csrw mtvec, t0",
+    "la sp, _stack_top",
+    "call chip_init",
+    "la t0, _bss_start",
+    "la t1, _bss_end",
+    "2: sw zero, 0(t0)",
+    "sw zero, 4(t0)",
+    "sw zero, 8(t0)",
+    "sw zero, 12(t0)",
+    "addi t0, t0, 16",
+    "bltu t0, t1, 2b",
+    "tail main",
+);
