@@ -1,6 +1,10 @@
 //! The Hellcat host tool: one module per subcommand, each with its `Args` and a `run`.
 
+pub mod bench;
 pub mod card;
+pub mod firmware;
+pub mod run;
+pub mod timedemo;
 
 use anyhow::Result;
 use clap::Parser;
@@ -9,13 +13,17 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "hellcat", version)]
 pub enum Command {
+    Run(run::Args),
     Card(card::Args),
+    Bench(bench::Args),
 }
 
 impl Command {
     /// Carries the command out. The error's chain of causes reads as one line.
     pub fn run(self) -> Result<()> {
         match self {
+            Self::Run(args) => run::run(&args),
+            Self::Bench(args) => bench::run(&args),
             Self::Card(args) => card::run(&args),
         }
     }

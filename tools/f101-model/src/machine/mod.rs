@@ -284,6 +284,11 @@ impl Machine {
         self.core.counters()
     }
 
+    /// Traps from U mode that were no system call and no probe of `cbo.zero`.
+    pub fn process_faults(&self) -> u64 {
+        self.core.user_faults
+    }
+
     pub fn stats(&self) -> Stats {
         let soc = &self.core.soc;
         Stats {
@@ -293,7 +298,7 @@ impl Machine {
             card_bytes_read: self.card_bytes_read(),
             audio_underruns: soc.sound_underruns(),
             busy_cycles: self.counters().cycles,
-            process_faults: self.core.user_faults,
+            process_faults: self.process_faults(),
             ram_bytes: self.core.memory.bytes_written(),
             touch_config_writes: soc.touch.config_writes,
         }

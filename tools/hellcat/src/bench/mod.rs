@@ -1,0 +1,76 @@
+//! `hellcat bench`: what a frame costs, in modelled cycles.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use f101_model::Counters;
+use serde_json::{Map, Value, json};
+
+use crate::timedemo::{self, Frame, Timedemo};
+
+/// Plays a demo on the machine model, and reports what a frame costs in modelled cycles.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The game's WAD
+    #[arg(long, value_name = "W")]
+    pub iwad: PathBuf,
+    /// An add-on WAD
+    #[arg(long, value_name = "P")]
+    pub file: Vec<PathBuf>,
+    /// A demo: a lump's name, or a file
+    #[arg(long, value_name = "D")]
+    pub demo: String,
+    /// More of Doom's command line
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, default_value = "")]
+    pub args: String,
+    /// Boot this image [default: yuzukineko.bin beside this program]
+    #[arg(long, value_name = "F")]
+    pub image: Option<PathBuf>,
+    /// Decides what is unknown about the hardware
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// The means and the 99th percentile of the frames that load no level.
+pub fn summarise(frames: &[Frame]) -> Result<Map<String, Value>> {
+    let (loading, playing): (Vec<Frame>, Vec<Frame>) = frames.iter().partition(|frame| frame.loads_level);
+    ensure!(!playing.is_empty(), "the demo has no frame to measure");
+    let mut total = Counters::default();
+    playing.iter().for_each(|frame| total += frame.cost);
+    let mut cycles: Vec<u64> = playing.iter().map(|frame| frame.cost.cycles).collect();
+    cycles.sort_unstable();
+    let count = playing.len() as u64;
+    let figures = [
+        ("frames", json!(count)),
+        ("instructions", json!(total.instructions / count)),
+        ("cycles", json!(total.cycles / count)),
+        ("cycles_p99", json!(cycles[(cycles.len() * 99).div_ceil(100) - 1])),
+        ("cycles_worst", json!(cycles.last())),
+        ("data_fills", json!(total.data_fills / count)),
+        ("write_backs", json!(total.write_backs / count)),
+        ("code_fills", json!(total.code_fills / count)),
+        ("level_load_cycles", loading.iter().map(|frame| frame.cost.cycles).collect()),
+    ];
+    Ok(figures.into_iter().map(|(name, value)| (name.into(), value)).collect())
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let demo = Timedemo {
+        iwad: &args.iwad,
+        files: &args.file,
+        demo: &args.demo,
+        options: &args.args,
+        image: args.image.as_deref(),
+        seed: args.seed,
+    };
+    let figures = summarise(&timedemo::play(&mut demo.boot()?, |_, _| {})?)?;
+    if args.json {
+        println!("{}", Value::Object(figures));
+    } else {
+        figures.iter().for_each(|(name, value)| println!("{name:<24} {value}"));
+    }
+    Ok(())
+}

@@ -1,0 +1,209 @@
+//! `hellcat run`: boots the image on the machine model.
+
+mod keyboard;
+mod record;
+mod script;
+mod session;
+mod speaker;
+mod window;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+pub use record::{save_screenshot, stats_json};
+pub use script::Script;
+use session::Session;
+use window::Window;
+
+use crate::card::{CardImage, name_of};
+use crate::firmware::{Firmware, argument_for};
+
+/// How long a run lasts when a window was wanted and there is no display.
+const BLIND_RUN: Duration = Duration::from_secs(15);
+
+/// Boots the image on the machine model, with its console on standard input and output.
+///
+/// In the window the keyboard plays and the left mouse button is a finger. The right button leaves a second
+/// finger resting where it is clicked, until the next click.
+#[derive(clap::Args, Clone)]
+pub struct Args {
+    /// WADs, patches, demos and apps. They go into the card's root, and are what starts
+    pub files: Vec<PathBuf>,
+    /// Use this card image as it is, and write to it, in place of the card that lasts from run to run
+    #[arg(long, value_name = "IMG", group = "slot")]
+    pub card: Option<PathBuf>,
+    /// Leave the slot empty
+    #[arg(long, group = "slot", conflicts_with = "files")]
+    pub no_card: bool,
+    /// Use a throwaway card
+    #[arg(long, group = "slot")]
+    pub fresh: bool,
+    /// Start Doom at once with this command line
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub args: Option<String>,
+    /// Start this app of the image in place of Doom, with --args as its arguments
+    #[arg(long, value_name = "NAME")]
+    pub app: Option<String>,
+    /// No window or speaker, and as fast as the host can
+    #[arg(long)]
+    pub headless: bool,
+    /// Stop after this much board time
+    #[arg(long, value_name = "N", value_parser = seconds)]
+    pub seconds: Option<Duration>,
+    /// Save the whole panel at the end
+    #[arg(long, value_name = "F.png")]
+    pub screenshot: Option<PathBuf>,
+    /// Save all that the speaker played
+    #[arg(long, value_name = "F")]
+    pub wav: Option<PathBuf>,
+    /// Save the run's figures
+    #[arg(long, value_name = "F.json")]
+    pub stats: Option<PathBuf>,
+    /// Events, one a line after its board time in ms: touch FINGER X Y, lift FINGER, type TEXT,
+    /// key NAME down|up, pin NAME 0|1, screenshot F, eject, insert, power-cut
+    #[arg(long, value_name = "F")]
+    pub script: Option<PathBuf>,
+    /// Boot this image [default: yuzukineko.bin beside this program]
+    #[arg(long, value_name = "F")]
+    pub image: Option<PathBuf>,
+    /// Decides what is unknown about the hardware. Seeds 0 to 7 cover every choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+fn is_app(file: &Path) -> bool {
+    file.extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("tab") || ending.eq_ignore_ascii_case("tbf"))
+}
+
+impl Args {
+    /// What the image is to start. Files that `--args` does not speak of come before it.
+    fn command_line(&self) -> Result<String> {
+        let args = self.args.as_deref().unwrap_or_default();
+        let lower = args.to_lowercase();
+        let words: Vec<&str> =
+            lower.split(['"', '/']).flat_map(|part| part.split(' ').chain([part])).collect();
+        let mentioned = |file: &&PathBuf| {
+            let mut names = [file.file_name(), file.file_stem()].into_iter().flatten();
+            words.contains(&"-iwad")
+                || names.any(|name| words.contains(&&*name.to_string_lossy().to_lowercase()))
+        };
+        let (apps, data): (Vec<_>, Vec<_>) =
+            self.files.iter().filter(|file| !file.is_dir()).partition(|file| is_app(file));
+        let mut line = match (&self.app, apps.first()) {
+            (Some(name), _) => vec![name.clone()],
+            (None, Some(app)) => vec![argument_for(app)?],
+            (None, None) if data.is_empty() && self.args.is_none() => Vec::new(),
+            (None, None) => {
+                let files = data.into_iter().filter(|file| !mentioned(file)).map(|file| argument_for(file));
+                [Ok("doom".into())].into_iter().chain(files).collect::<Result<_>>()?
+            }
+        };
+        line.extend(self.args.clone());
+        Ok(line.join(" "))
+    }
+
+    fn card_image(&self) -> Result<Option<CardImage>> {
+        for (index, file) in self.files.iter().enumerate() {
+            file.metadata().with_context(|| format!("cannot read {}", file.display()))?;
+            let name = name_of(file)?;
+            let twin = |other: &PathBuf| {
+                other != file && name_of(other).is_ok_and(|it| it.eq_ignore_ascii_case(name))
+            };
+            ensure!(!self.files[..index].iter().any(twin), "two files are called {name}");
+        }
+        let image = match &self.card {
+            _ if self.no_card => return Ok(None),
+            _ if self.fresh => CardImage::throwaway()?,
+            Some(path) => CardImage::open(path)?,
+            None => {
+                let folder = dirs::data_dir()
+                    .context("there is no home folder for the card: use --fresh")?
+                    .join("hellcat");
+                std::fs::create_dir_all(&folder)
+                    .with_context(|| format!("cannot make {}", folder.display()))?;
+                CardImage::open_or_make(&folder.join("card.img"))?
+            }
+        };
+        image.copy_in(&self.files)?;
+        Ok(Some(image))
+    }
+
+    /// The same run for a host with no display: short, and recorded.
+    fn blind(&self) -> Result<Self> {
+        let folder = tempfile::Builder::new().prefix("hellcat-").disable_cleanup(true).tempdir()?;
+        let or_beside =
+            |given: &Option<PathBuf>, name| given.clone().unwrap_or_else(|| folder.path().join(name));
+        let (screenshot, wav) =
+            (or_beside(&self.screenshot, "screenshot.png"), or_beside(&self.wav, "sound.wav"));
+        let seconds = self.seconds.unwrap_or(BLIND_RUN);
+        eprintln!(
+            "There is no display, so this runs for {seconds:?}. The screenshot will be {}, and the sound {}.",
+            screenshot.display(),
+            wav.display()
+        );
+        Ok(Self {
+            headless: true,
+            seconds: Some(seconds),
+            screenshot: Some(screenshot),
+            wav: Some(wav),
+            ..self.clone()
+        })
+    }
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let script = args.script.as_deref().map(Script::load).transpose()?.unwrap_or_default();
+    let firmware = Firmware::load(args.image.as_deref())?.starting(&args.command_line()?)?;
+    let card = args.card_image()?;
+    let window = if args.headless { None } else { Window::open() };
+    let args = if window.is_none() && !args.headless { args.blind()? } else { args.clone() };
+
+    let mut machine = firmware.boot(args.seed)?;
+    if let Some(image) = &card {
+        machine.insert(image.card()?);
+    }
+    let mut session = Session::new(machine, script, &args)?;
+    let outcome = match window {
+        Some(window) => window.play(&mut session),
+        None => session.run_headless(),
+    };
+    let saved = session.finish(&args);
+    outcome.and(saved)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use crate::Command;
+
+    fn command_line(arguments: &[&str]) -> String {
+        let Command::Run(args) = Command::parse_from([&["hellcat", "run"], arguments].concat()) else {
+            unreachable!()
+        };
+        args.command_line().unwrap()
+    }
+
+    #[test]
+    fn the_files_are_what_starts() {
+        assert_eq!(command_line(&[]), "");
+        assert_eq!(command_line(&["x/A.wad", "my mod.deh"]), r#"doom /A.wad "/my mod.deh""#);
+        assert_eq!(command_line(&["A.wad", "paint.tab"]), "/paint.tab");
+        assert_eq!(command_line(&["--app", "tone", "--args", "440"]), "tone 440");
+    }
+
+    #[test]
+    fn a_file_that_the_arguments_name_is_not_given_twice() {
+        assert_eq!(
+            command_line(&["A.wad", "B.lmp", "--args", "-timedemo /b.lmp"]),
+            "doom /A.wad -timedemo /b.lmp"
+        );
+        assert_eq!(command_line(&["A.wad", "B.wad", "--args", "-iwad B.wad"]), "doom -iwad B.wad");
+    }
+}

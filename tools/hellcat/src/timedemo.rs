@@ -1,0 +1,102 @@
+//! Plays a demo under `-timedemo` in the shipped image, on the model.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use f101_model::{Counters, Event, Layer, Machine};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::card::CardImage;
+use crate::firmware::{Firmware, PANIC, argument_for};
+
+/// How Doom's last line begins.
+pub const TIMED: &str = "doom: timed ";
+/// Board time in which Doom has to show a picture or print a line.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub struct Timedemo<'a> {
+    pub iwad: &'a Path,
+    pub files: &'a [PathBuf],
+    /// A file, or else a lump's name.
+    pub demo: &'a str,
+    /// More of Doom's command line.
+    pub options: &'a str,
+    pub image: Option<&'a Path>,
+    pub seed: u64,
+}
+
+/// One tic and its picture.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    /// From the hand-over of the picture before to that of this one.
+    pub cost: Counters,
+    pub loads_level: bool,
+}
+
+impl Timedemo<'_> {
+    pub fn boot(&self) -> Result<Machine> {
+        let demo_file = Some(Path::new(self.demo)).filter(|path| path.is_file());
+        let is_lump = self.demo.len() <= 8 && !self.demo.contains(['.', '/', ' ', '"']);
+        ensure!(demo_file.is_some() || is_lump, "there is no demo file {}", self.demo);
+        let demo = demo_file.map_or(Ok(self.demo.into()), argument_for)?;
+        let mut line = format!("doom -iwad {}", argument_for(self.iwad)?);
+        if !self.files.is_empty() {
+            let names: Vec<String> =
+                self.files.iter().map(|file| argument_for(file)).collect::<Result<_>>()?;
+            line += &format!(" -file {}", names.join(" "));
+        }
+        line += &format!(" -timedemo {demo} -nosfx -nomusic {}", self.options);
+
+        let mut machine = Firmware::load(self.image)?.starting(line.trim_end())?.boot(self.seed)?;
+        let card = CardImage::throwaway()?;
+        let files = [self.iwad].into_iter().chain(self.files.iter().map(PathBuf::as_path)).chain(demo_file);
+        card.copy_in(&files.collect::<Vec<_>>())?;
+        machine.insert(card.card()?);
+        Ok(machine)
+    }
+}
+
+pub fn progress() -> ProgressBar {
+    let style = ProgressStyle::with_template("{pos} frames, {per_sec}").expect("the template is well formed");
+    ProgressBar::no_length().with_style(style)
+}
+
+/// Plays the demo that `machine` was booted with to its end, and calls `look` at each picture.
+pub fn play(machine: &mut Machine, mut look: impl FnMut(&mut Machine, &Layer)) -> Result<Vec<Frame>> {
+    let (mut costs, mut loads, mut tics) = (Vec::new(), Vec::new(), None);
+    let mut before = Counters::default();
+    let progress = progress();
+    while tics.is_none_or(|tics| costs.len() < tics) {
+        match machine.run_until("Doom's next picture", PATIENCE, Some)? {
+            Event::Flip(flip) => {
+                costs.push(flip.counters - std::mem::replace(&mut before, flip.counters));
+                look(machine, &flip.picture);
+                progress.inc(1);
+            }
+            Event::Line(line) => {
+                let number = |prefix: &str, suffix: &str| {
+                    line.strip_prefix(prefix)?.strip_suffix(suffix)?.parse().ok()
+                };
+                loads.extend(number("doom: picture ", " loads a level"));
+                tics = tics.or(number(TIMED, " tics"));
+                if line.starts_with("error:") || line.starts_with(PANIC) || machine.process_faults() > 0 {
+                    bail!("on the board: {}", line.trim_start_matches("error: "));
+                }
+            }
+        }
+    }
+    progress.finish_and_clear();
+    let frames = costs.into_iter().enumerate().take(tics.context("Doom did not finish")?);
+    Ok(frames.map(|(index, cost)| Frame { cost, loads_level: loads.contains(&index) }).collect())
+}
+
+/// The CRC-32 of each picture that the display engine is given.
+pub fn picture_checksums(demo: &Timedemo) -> Result<Vec<u32>> {
+    let mut checksums = Vec::new();
+    let frames = play(&mut demo.boot()?, |machine, picture| {
+        checksums.push(crc32fast::hash(&machine.pixels(picture)))
+    })?;
+    checksums.truncate(frames.len());
+    Ok(checksums)
+}

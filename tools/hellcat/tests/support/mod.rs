@@ -1,0 +1,47 @@
+//! Boots what `make` built on the machine model.
+
+// Each test binary uses its own part of this.
+#![allow(dead_code)]
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use f101_model::Machine;
+use hellcat::card::CardImage;
+use hellcat::firmware::Firmware;
+
+/// A file that `make` built.
+pub fn built(name: &str) -> PathBuf {
+    Path::new(env!("HELLCAT_OUT")).join(name)
+}
+
+/// `doom1.wad`, `freedoom1.wad` or `freedoom2.wad`.
+pub fn wad(name: &str) -> PathBuf {
+    Path::new(env!("HELLCAT_WADS")).join(name)
+}
+
+pub fn ms(milliseconds: u64) -> Duration {
+    Duration::from_millis(milliseconds)
+}
+
+/// A throwaway card with these files in its root.
+pub fn card_with(files: &[PathBuf]) -> CardImage {
+    let card = CardImage::throwaway().unwrap();
+    card.copy_in(files).unwrap();
+    card
+}
+
+/// The board at its first instruction. `command` is an app and its arguments, or empty for the default.
+pub fn boot_with(card: Option<&CardImage>, command: &str, seed: u64) -> Machine {
+    let firmware = Firmware::load(Some(&built("yuzukineko.bin"))).expect("`make` builds the image");
+    let mut machine = firmware.starting(command).unwrap().boot(seed).unwrap();
+    if let Some(image) = card {
+        machine.insert(image.card().unwrap());
+    }
+    machine
+}
+
+/// The board with these files on a throwaway card.
+pub fn boot(files: &[PathBuf], command: &str) -> Machine {
+    boot_with(Some(&card_with(files)), command, 0)
+}
