@@ -3,7 +3,7 @@
 use core::arch::asm;
 use core::ops::Range;
 
-use kernel::dma::{self, LINE};
+use kernel::dma::{self, LINE, Line};
 
 const DATA_CACHE_BYTES: usize = 16 * 1024;
 
@@ -11,7 +11,7 @@ macro_rules! xthead {
     ($instruction:literal $(, $address:expr)?) => {
         asm!(
             ".option push",
-            ".option arch, +xtheadcmo, +xtheadsync",
+            ".option arch, +xtheadcmo, +xtheadsync, +zicboz",
             $instruction,
             ".option pop",
             $(in(reg) $address,)?
@@ -59,6 +59,13 @@ impl dma::Cache for Cache {
     unsafe fn invalidate(&self, addresses: Range<usize>) {
         // SAFETY: the caller owns these lines.
         each_line(addresses, |line| unsafe { xthead!("th.dcache.ipa {}", line) });
+    }
+
+    fn zero(&self, lines: &mut [Line]) {
+        for line in lines {
+            // SAFETY: a `Line` is exactly the block that this zeroes.
+            unsafe { xthead!("cbo.zero ({})", core::ptr::from_mut(line)) }
+        }
     }
 
     fn sync_instructions(&self) {

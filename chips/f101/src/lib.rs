@@ -15,6 +15,7 @@ pub mod interrupts;
 pub mod pwm;
 pub mod sd_host;
 mod start;
+mod static_ref;
 mod system;
 pub mod twi;
 pub mod uart;
@@ -23,31 +24,17 @@ mod watchdog;
 
 pub use cache::Cache;
 pub use ccu::CRYSTAL_HZ;
+use static_ref::StaticRef;
 pub use watchdog::Watchdog;
 
 pub const PLIC_BASE: usize = 0x1000_0000;
+pub const PLIC_SOURCES: usize = 192;
 pub const CLINT_BASE: usize = 0x1400_0000;
 
 /// Why a device did not start, in words for the console.
 pub type Failure = &'static str;
 
 type Alarm = &'static dyn kernel::hil::time::Alarm<'static>;
-
-pub(crate) struct StaticRef<T>(*const T);
-impl<T> StaticRef<T> {
-    /// # Safety
-    /// x
-    pub const unsafe fn at(address: usize) -> Self {
-        Self(address as *const T)
-    }
-}
-impl<T> core::ops::Deref for StaticRef<T> {
-    type Target = T;
-    fn deref(&self) -> &T {
-        // SAFETY: x
-        unsafe { &*self.0 }
-    }
-}
 
 /// Stores part of a descriptor table.
 fn put_words(table: &mut kernel::dma::DmaBuffer, offset: usize, words: &[u32]) {

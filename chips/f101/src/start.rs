@@ -20,8 +20,6 @@ core::arch::global_asm!(
     .option push
     .option arch, +xtheadcmo, +xtheadsync
 chip_init:
-    csrci mstatus, 8
-    csrw mie, zero
     csrw mip, zero
     li t0, {mxstatus_set}
     csrs 0x7C0, t0
@@ -49,10 +47,6 @@ chip_init:
     csrw 0x7C1, t0
     fence
     fence.i
-
-    csrw medeleg, zero
-    csrw mideleg, zero
-    csrw satp, zero
     ret
     .option pop
     "#,

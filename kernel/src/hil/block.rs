@@ -15,6 +15,11 @@ pub trait BlockDevice<'a> {
     /// The size of the medium in blocks. `BUSY` while that is being found out, `UNINSTALLED` if there is none.
     fn blocks(&self) -> Result<u64, ErrorCode>;
 
+    /// The most bytes in one transfer: whole blocks, and at least 64 KiB.
+    fn max_transfer(&self) -> usize {
+        1 << 30
+    }
+
     fn read(&self, first_block: u64, buffer: DmaBuffer) -> Started;
 
     /// Done means that the data is on the medium.

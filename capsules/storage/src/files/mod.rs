@@ -1,0 +1,292 @@
+//! Files on a FAT or exFAT card, for processes.
+//!
+//! An app reads everything but other apps' folders, and writes only in its own, `/hellcat/NAME/`. A path that
+//! does not start with `/` is taken from there. Names are UTF-8, in any letter case.
+//!
+//! A process has one request at a time (`BUSY`). Each ends with upcall 0: an [`Error`]'s number or zero, then
+//! the results. Read-only buffer 0 holds a path or data to write, and read-write buffer 0 takes what is read.
+//!
+//! | Command | Arguments | Results |
+//! |---|---|---|
+//! | 1 mount | | |
+//! | 2 open | 0 to read, 1 to write too and make if missing, 2 to list | handle, length |
+//! | 3 open listed | folder, an entry's position | handle, length |
+//! | 4 close | handle | |
+//! | 5 read | file, offset | bytes read, fewer only at the file's end |
+//! | 6 write | file, offset | the file's length. The data is on the card, and the volume is clean |
+//! | 7 list | folder, position (0 at first) | bytes of entries, the next position or 0 at the end |
+//! | 8 make folder | | |
+//! | 9 remove | | |
+//!
+//! An entry is its position and length (32 bits each), its name's length (16 bits), a byte that is 1 for a
+//! folder, and the name. Numbers are little-endian.
+//!
+//! Two commands answer at once. 10 lends whole cache lines (address, length) for the next request: a read then
+//! fills them in place of the buffer, by DMA where the address and the offset are equal modulo 4. 11 counts
+//! the times that a card has come or gone, and upcall 1 brings each new count.
+
+mod disk;
+mod error;
+mod partition;
+mod path;
+mod store;
+mod volume;
+
+use alloc::string::String;
+use alloc::vec;
+use core::cell::Cell;
+
+use kernel::dma::DmaBuffer;
+use kernel::grant::GrantKernelData;
+use kernel::hil::block::{BlockClient, BlockDevice};
+use kernel::{CommandReturn, Driver, ErrorCode, Grant, ProcessId, SyscallDriver};
+
+use self::disk::Disk;
+pub use self::error::Error;
+pub use self::path::MAX_PATH;
+pub use self::store::MAX_OPEN;
+use self::store::{Listed, Mode, Store};
+use crate::task::{Task, until};
+
+pub const DRIVER: Driver = Driver { number: 0xA0005, upcalls: 2, read_only: 1, read_write: 1 };
+
+const DONE: u8 = 0;
+const CARD_CHANGED: u8 = 1;
+
+#[derive(Clone, Copy)]
+enum Request {
+    Mount,
+    Open(Mode),
+    OpenListed { folder: usize, position: u32 },
+    Close { handle: usize },
+    Read { file: usize, offset: u32 },
+    Write { file: usize, offset: u32 },
+    List { folder: usize, position: u32 },
+    MakeFolder,
+    Remove,
+}
+
+/// What the capsule keeps for each process.
+#[derive(Default)]
+pub struct App {
+    /// Stays until its upcall.
+    request: Option<Request>,
+    loan: Option<DmaBuffer>,
+}
+
+pub struct Files {
+    apps: Grant<App>,
+    disk: Disk,
+    task: Task,
+    /// `None` until the slot's first content is known.
+    card_changes: Cell<Option<u32>>,
+}
+
+impl Files {
+    pub fn new(device: &'static dyn BlockDevice<'static>, apps: Grant<App>) -> Self {
+        Self { apps, disk: Disk::new(device), task: Task::default(), card_changes: Cell::new(None) }
+    }
+
+    pub fn start(&'static self) {
+        self.disk.device.set_client(self);
+        self.medium_changed();
+        self.task.start(self.run());
+    }
+
+    async fn run(&'static self) {
+        let mut store = Store::new(&self.disk);
+        let mut last_served = 0;
+        loop {
+            let (process, request) = until(|| self.next_request(last_served)).await;
+            last_served = process.slot();
+            let outcome = match self.carry_out(&mut store, process, request).await {
+                Ok([first, second]) => [0, first, second],
+                Err(error) => [error as usize, 0, 0],
+            };
+            self.apps.enter_existing(process, |app, shared| {
+                *app = App::default();
+                shared.schedule_upcall(DONE, outcome);
+            });
+        }
+    }
+
+    /// Processes take turns.
+    fn next_request(&self, last_served: usize) -> Option<(ProcessId, Request)> {
+        let mut next: Option<(ProcessId, Request)> = None;
+        let turn = |process: ProcessId| process.slot().wrapping_sub(last_served + 1);
+        self.apps.each(|process, app, _| {
+            if app.request.is_some() && next.is_none_or(|(other, _)| turn(process) < turn(other)) {
+                next = app.request.map(|request| (process, request));
+            }
+        });
+        next
+    }
+
+    async fn carry_out(
+        &self,
+        store: &mut Store,
+        process: ProcessId,
+        request: Request,
+    ) -> Result<[usize; 2], Error> {
+        let opened = |(handle, len): (usize, u32)| [handle, len as usize];
+        let nothing = |()| [0, 0];
+        match request {
+            Request::Mount => store.mount().await.map(nothing),
+            Request::Open(mode) => store.open(process, &self.path(process)?, mode).await.map(opened),
+            Request::OpenListed { folder, position } => {
+                store.open_listed(process, folder, position).await.map(opened)
+            }
+            Request::Close { handle } => store.close(process, handle).map(nothing),
+            Request::Read { file, offset } => {
+                self.read(store, process, file, offset).await.map(|len| [len, 0])
+            }
+            Request::Write { file, offset } => {
+                self.write(store, process, file, offset).await.map(|len| [len as usize, 0])
+            }
+            Request::List { folder, position } => self.list(store, process, folder, position).await,
+            Request::MakeFolder => store.make_folder(process, &self.path(process)?).await.map(nothing),
+            Request::Remove => store.remove(process, &self.path(process)?).await.map(nothing),
+        }
+    }
+
+    async fn read(
+        &self,
+        store: &mut Store,
+        process: ProcessId,
+        file: usize,
+        offset: u32,
+    ) -> Result<usize, Error> {
+        if let Some(loan) = self.apps.enter_existing(process, |app, _| app.loan.take()).flatten() {
+            return store.read_into(process, file, offset, loan).await;
+        }
+        let len = self.shared(process, |shared| shared.read_write(0).len())?;
+        store.read(process, file, offset, len, |at, piece| _ = self.put(process, at, piece)).await
+    }
+
+    async fn write(
+        &self,
+        store: &mut Store,
+        process: ProcessId,
+        file: usize,
+        offset: u32,
+    ) -> Result<u32, Error> {
+        let len = self.shared(process, |shared| shared.read_only(0).len())?;
+        let fetch = |at, piece: &mut [u8]| {
+            let copied =
+                self.shared(process, |shared| shared.read_only(0).part(at..).copy_to(piece).len())?;
+            if copied == piece.len() { Ok(()) } else { Err(Error::BadRequest) }
+        };
+        store.write(process, file, offset, len, fetch).await
+    }
+
+    async fn list(
+        &self,
+        store: &mut Store,
+        process: ProcessId,
+        folder: usize,
+        position: u32,
+    ) -> Result<[usize; 2], Error> {
+        let mut filled = 0;
+        let take = |Listed { name, len, is_folder, position }: Listed| {
+            let name_len = (name.len() as u16).to_le_bytes();
+            let entry = [
+                &position.to_le_bytes(),
+                &len.to_le_bytes(),
+                &name_len[..],
+                &[is_folder.into()],
+                name.as_bytes(),
+            ]
+            .concat();
+            let fits = self.put(process, filled, &entry);
+            filled += if fits { entry.len() } else { 0 };
+            fits
+        };
+        match store.list(process, folder, position, take).await? {
+            Some(_) if filled == 0 => Err(Error::BadRequest),
+            next => Ok([filled, next.unwrap_or(0) as usize]),
+        }
+    }
+
+    /// Copies to the process's buffer, and tells whether all of it fitted.
+    fn put(&self, process: ProcessId, at: usize, bytes: &[u8]) -> bool {
+        self.shared(process, |shared| shared.read_write(0).part(at..).copy_from(bytes)) == Ok(bytes.len())
+    }
+
+    fn path(&self, process: ProcessId) -> Result<String, Error> {
+        self.shared(process, |shared| {
+            let text = Some(shared.read_only(0)).filter(|text| text.len() <= MAX_PATH)?;
+            let mut bytes = vec![0; text.len()];
+            text.copy_to(&mut bytes);
+            String::from_utf8(bytes).ok()
+        })?
+        .ok_or(Error::BadName)
+    }
+
+    fn shared<R>(&self, process: ProcessId, f: impl FnOnce(&GrantKernelData) -> R) -> Result<R, Error> {
+        self.apps.enter_existing(process, |_, shared| f(shared)).ok_or(Error::BadRequest)
+    }
+
+    /// Changes the process's state, unless it has a request under way.
+    fn when_idle(
+        &self,
+        process: ProcessId,
+        change: impl FnOnce(&mut App) -> Result<(), ErrorCode>,
+    ) -> CommandReturn {
+        let result = self
+            .apps
+            .enter(process, |app, _| if app.request.is_some() { Err(ErrorCode::BUSY) } else { change(app) });
+        result.flatten().into()
+    }
+}
+
+impl SyscallDriver for Files {
+    fn command(&self, command: usize, arg1: usize, arg2: usize, process: ProcessId) -> CommandReturn {
+        let request = match (command, arg1) {
+            (0, _) => return CommandReturn::success(),
+            (1, _) => Request::Mount,
+            (2, 0) => Request::Open(Mode::Read),
+            (2, 1) => Request::Open(Mode::Write),
+            (2, 2) => Request::Open(Mode::List),
+            (2, _) => return ErrorCode::INVAL.into(),
+            (3, folder) => Request::OpenListed { folder, position: arg2 as u32 },
+            (4, handle) => Request::Close { handle },
+            (5, file) => Request::Read { file, offset: arg2 as u32 },
+            (6, file) => Request::Write { file, offset: arg2 as u32 },
+            (7, folder) => Request::List { folder, position: arg2 as u32 },
+            (8, _) => Request::MakeFolder,
+            (9, _) => Request::Remove,
+            (10, address) => {
+                return self
+                    .when_idle(process, |app| process.lend(address, arg2).map(|loan| app.loan = Some(loan)));
+            }
+            // Entering the grant puts the process among those that hear of changes.
+            (11, _) => return self.apps.enter(process, |_, _| self.card_changes.get().unwrap_or(0)).into(),
+            _ => return ErrorCode::NOSUPPORT.into(),
+        };
+        let accepted = self.when_idle(process, |app| {
+            app.request = Some(request);
+            Ok(())
+        });
+        self.task.wake();
+        accepted
+    }
+}
+
+impl BlockClient for Files {
+    fn transfer_done(&self, buffer: DmaBuffer, result: Result<(), ErrorCode>) {
+        self.disk.transfer_done(buffer, result);
+        self.task.wake();
+    }
+
+    fn medium_changed(&self) {
+        self.disk.detach();
+        if self.disk.device.blocks() != Err(ErrorCode::BUSY) {
+            let count = self.card_changes.get().map_or(0, |count| count.wrapping_add(1));
+            self.card_changes.set(Some(count));
+            if count > 0 {
+                self.apps.each(|_, _, shared| shared.update_upcall(CARD_CHANGED, [count as usize, 0, 0]));
+            }
+        }
+        self.task.wake();
+    }
+}
