@@ -24,6 +24,7 @@ pub mod console;
 pub mod display;
 mod error;
 pub mod event;
+pub mod files;
 mod frame;
 pub mod gpio;
 pub mod heap;
