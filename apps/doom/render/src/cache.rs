@@ -51,8 +51,12 @@ impl Cache {
         Self { slots: Vec::new(), hand: 0, held: 0, budget }
     }
 
+    pub fn budget(&self) -> usize {
+        self.budget
+    }
+
     /// Bytes that can be added before anything is evicted.
-    pub fn room(&self) -> usize {
+    fn room(&self) -> usize {
         self.budget.saturating_sub(self.held)
     }
 

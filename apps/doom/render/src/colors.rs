@@ -26,12 +26,22 @@ pub enum PixelFormat {
 pub struct Shades {
     pub(crate) palette: Shade,
     pub(crate) lit: [Shade; COLORMAPS],
+    /// `None` if the pixels are indices already.
+    indices: Option<Rc<Shades>>,
+}
+
+impl Shades {
+    /// The same colormaps, giving palette indices.
+    pub(crate) fn as_indices(&self) -> &Self {
+        self.indices.as_deref().unwrap_or(self)
+    }
 }
 
 /// A game's palettes and colormaps.
 pub struct Colors {
     palettes: Vec<[[u8; 3]; 256]>,
     colormaps: Vec<[u8; 256]>,
+    indices: Rc<Shades>,
     format: PixelFormat,
     gamma: u8,
     /// Built on first use and kept: damage and pickups change the palette on most of their tics.
@@ -50,7 +60,8 @@ impl Colors {
         library.read_at(playpal, 0, palettes.as_flattened_mut().as_flattened_mut())?;
         let mut colormaps = alloc::vec![[0; 256]; COLORMAPS];
         library.read_at(colormap, 0, colormaps.as_flattened_mut())?;
-        Ok(Self { palettes, colormaps, format, gamma: 0, built: Default::default() })
+        let indices = build(array::from_fn(|index| index as u16), &colormaps, None);
+        Ok(Self { palettes, colormaps, indices, format, gamma: 0, built: Default::default() })
     }
 
     pub fn set_gamma(&mut self, level: u8) {
@@ -71,22 +82,22 @@ impl Colors {
 
     /// What to draw with while one of PLAYPAL's palettes is shown.
     pub fn shades(&mut self, palette: usize) -> Rc<Shades> {
-        let palette = if self.format == PixelFormat::Rgb565 && palette < PALETTES { palette } else { 0 };
+        if self.format == PixelFormat::Index {
+            return self.indices.clone();
+        }
+        let palette = if palette < PALETTES { palette } else { 0 };
         if let Some(shades) = &self.built[palette] {
             return shades.clone();
         }
-        let shades = self.build(match self.format {
-            PixelFormat::Rgb565 => self.rgb565(palette),
-            PixelFormat::Index => array::from_fn(|index| index as u16),
-        });
+        let shades = build(self.rgb565(palette), &self.colormaps, Some(self.indices.clone()));
         self.built[palette].insert(shades).clone()
     }
+}
 
-    #[cold]
-    fn build(&self, palette: Shade) -> Rc<Shades> {
-        let light = |map: usize| self.colormaps[map].map(|index| palette[usize::from(index)]);
-        Rc::new(Shades { palette, lit: array::from_fn(light) })
-    }
+#[cold]
+fn build(palette: Shade, colormaps: &[[u8; 256]], indices: Option<Rc<Shades>>) -> Rc<Shades> {
+    let light = |map: usize| colormaps[map].map(|index| palette[usize::from(index)]);
+    Rc::new(Shades { palette, lit: array::from_fn(light), indices })
 }
 
 /// Raises a colour value to the power `1 - level / 8`, by square roots.

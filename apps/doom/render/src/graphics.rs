@@ -1,21 +1,26 @@
-use wad::{Cause, Library, LumpId, Picture};
+use doom_world::{Catalog, Id, TextureId};
+use wad::{Library, LumpId, Picture};
 
+use crate::Error;
 use crate::cache::{Block, Cache};
+use crate::texture::{self, WallTexture};
 
 /// A floor or ceiling: 64 rows of 64 palette indices.
 pub type Flat = [u8; 4096];
 
-/// Spare bytes after each lump. A post is read as 128 texels wherever it ends.
-const SLACK: usize = 128;
+/// A column of a wall or a post of a picture is read as this many texels, wherever it ends.
+pub(crate) const TEXELS: usize = 128;
 
 /// Pictures, flats and compiled textures, read from the WADs when first drawn and kept within a budget.
 pub struct Graphics {
     cache: Cache,
+    /// All that was ever read or compiled, in bytes.
+    loaded: usize,
 }
 
 impl Graphics {
     pub fn new(budget_bytes: usize) -> Self {
-        Self { cache: Cache::new(budget_bytes) }
+        Self { cache: Cache::new(budget_bytes), loaded: 0 }
     }
 
     /// Gives all memory back to the heap, for a level that needs it.
@@ -26,35 +31,82 @@ impl Graphics {
     /// `None` if the lump is not a picture.
     #[inline]
     pub fn picture(&mut self, library: &Library, id: LumpId) -> Result<Option<Picture<'_>>, wad::Error> {
-        self.lump(library, id, SLACK).map(Picture::parse)
+        self.lump(library, id).map(Picture::parse)
     }
 
     /// A lump too short for a flat is drawn as colour 0.
     #[inline]
     pub fn flat(&mut self, library: &Library, id: LumpId) -> Result<&Flat, wad::Error> {
-        let bytes = self.lump(library, id, 0)?;
-        Ok(bytes.first_chunk().unwrap_or(&[0; _]))
+        Ok(self.lump(library, id)?.first_chunk().unwrap_or(&[0; _]))
     }
 
     #[inline]
-    fn lump(&mut self, library: &Library, id: LumpId, slack: usize) -> Result<&[u8], wad::Error> {
-        if !self.cache.holds(id.index()) {
-            self.read(library, id, slack)?;
+    pub(crate) fn wall(
+        &mut self,
+        library: &Library,
+        catalog: &Catalog,
+        id: TextureId,
+    ) -> Result<WallTexture<'_>, Error> {
+        let key = library.ids().len() + id.index();
+        self.get_or(key, |graphics| texture::compile_wall(graphics, library, catalog, id))
+            .map(WallTexture::new)
+    }
+
+    /// A texture with its holes, for the middle of a two-sided line.
+    #[inline]
+    pub(crate) fn masked(
+        &mut self,
+        library: &Library,
+        catalog: &Catalog,
+        id: TextureId,
+    ) -> Result<Option<Picture<'_>>, Error> {
+        let key = library.ids().len() + catalog.textures.len() + id.index();
+        self.get_or(key, |graphics| texture::compile_masked(graphics, library, catalog, id))
+            .map(Picture::parse)
+    }
+
+    pub(crate) fn allocate(&mut self, size: usize) -> Option<Block> {
+        self.loaded = self.loaded.wrapping_add(size);
+        self.cache.allocate(size)
+    }
+
+    pub(crate) fn loaded_bytes(&self) -> usize {
+        self.loaded
+    }
+
+    pub(crate) fn budget_bytes(&self) -> usize {
+        self.cache.budget()
+    }
+
+    #[inline]
+    fn lump(&mut self, library: &Library, id: LumpId) -> Result<&[u8], wad::Error> {
+        self.get_or(id.index(), |graphics| graphics.read(library, id))
+    }
+
+    #[inline]
+    fn get_or<E>(
+        &mut self,
+        key: usize,
+        load: impl FnOnce(&mut Self) -> Result<Block, E>,
+    ) -> Result<&[u8], E> {
+        if !self.cache.holds(key) {
+            self.load(key, load)?;
         }
-        Ok(self.cache.get(id.index()))
+        Ok(self.cache.get(key))
     }
 
     #[cold]
-    fn read(&mut self, library: &Library, id: LumpId, slack: usize) -> Result<(), wad::Error> {
-        library.check(id)?;
-        let size = library.size(id);
-        let mut block = self.allocate(library, id, size + slack)?;
-        library.read_at(id, 0, &mut block.bytes_mut()[..size])?;
-        self.cache.insert(id.index(), block);
-        Ok(())
+    #[inline(never)]
+    fn load<E>(&mut self, key: usize, load: impl FnOnce(&mut Self) -> Result<Block, E>) -> Result<(), E> {
+        load(self).map(|block| self.cache.insert(key, block))
     }
 
-    fn allocate(&mut self, library: &Library, id: LumpId, size: usize) -> Result<Block, wad::Error> {
-        self.cache.allocate(size).ok_or_else(|| library.error(id, Cause::OutOfMemory(size)))
+    fn read(&mut self, library: &Library, id: LumpId) -> Result<Block, wad::Error> {
+        library.check(id)?;
+        let size = library.size(id);
+        let block = self.allocate(size.saturating_add(TEXELS));
+        let mut block = block.ok_or_else(|| library.error(id, wad::Cause::OutOfMemory(size)))?;
+        library.read_at(id, 0, &mut block.bytes_mut()[..size])?;
+        Ok(block)
     }
 }

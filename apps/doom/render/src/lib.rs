@@ -12,12 +12,19 @@ mod cache;
 mod canvas;
 mod colors;
 mod graphics;
+mod prefetch;
+mod renderer;
 mod sheet;
+mod sprites;
 mod surface;
+mod texture;
+mod tween;
+mod view;
 
 pub use canvas::{Canvas, Resolution};
 pub use colors::{Colors, GAMMA_LEVELS, PixelFormat, Shades};
 pub use graphics::{Flat, Graphics};
+pub use renderer::{Error, Renderer, SCREEN_SIZES};
 pub use sheet::Sheet;
 pub use surface::{Rect, Surface};
 

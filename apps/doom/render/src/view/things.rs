@@ -1,0 +1,217 @@
+//! Projects things and the player's weapon onto the screen.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use doom_world::{
+    Angle, Fixed, Flags, Id, OutOfMemory, Point, Power, SectorId, State, StateId, ThingId, table::push,
+};
+use wad::{LumpId, PictureHeader};
+
+use super::light::Gloom;
+use super::list::append;
+use super::{Assets, Stage};
+use crate::{Error, HEIGHT, WIDTH};
+
+const NEAREST_DEPTH: Fixed = Fixed::from_int(4);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Finish {
+    Plain,
+    /// The greens turn into the colour of player 1, 2 or 3.
+    Recoloured(u8),
+    Fuzz,
+}
+
+/// A picture that faces the eye.
+#[derive(Clone, Copy)]
+pub struct Billboard {
+    start: u16,
+    end: u16,
+    pub lump: LumpId,
+    pub colormap: u8,
+    pub finish: Finish,
+    /// Pixels to a texel.
+    pub scale: Fixed,
+    /// The picture's column in the first column of the screen, and its change with each.
+    pub first_texel: Fixed,
+    pub texel_step: Fixed,
+    /// The picture's row at the horizon.
+    pub horizon_texel: Fixed,
+    /// Where the thing stands. The weapon is nowhere.
+    pub at: Point,
+    pub feet: Fixed,
+}
+
+impl Billboard {
+    #[inline]
+    pub fn columns(&self) -> Range<usize> {
+        self.start.into()..self.end.into()
+    }
+}
+
+/// A frame from one side, before it is placed.
+struct Pose {
+    lump: LumpId,
+    mirrored: bool,
+    header: PictureHeader,
+    bright: bool,
+}
+
+#[derive(Default)]
+pub struct Billboards {
+    pub all: Vec<Billboard>,
+    /// Scales and indices of the things, from back to front. The rest of `all` is the weapon.
+    pub order: Vec<(Fixed, u16)>,
+    /// A bit for each sector whose things are in.
+    added_sectors: Vec<u32>,
+}
+
+impl Billboards {
+    pub fn clear(&mut self, sectors: usize) -> Result<(), OutOfMemory> {
+        self.all.clear();
+        self.order.clear();
+        self.added_sectors.clear();
+        self.added_sectors.try_reserve(sectors.div_ceil(32)).map_err(|_| OutOfMemory)?;
+        self.added_sectors.resize(sectors.div_ceil(32), 0);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn add_sector(&mut self, stage: &Stage, assets: &mut Assets, sector: SectorId) -> Result<(), Error> {
+        let (word, bit) = (&mut self.added_sectors[sector.index() / 32], 1 << (sector.index() % 32));
+        if *word & bit != 0 {
+            return Ok(());
+        }
+        *word |= bit;
+        let gloom = stage.lighting.of_sector(stage.sector(sector).light);
+        stage.world.things.in_sector(sector).try_for_each(|id| self.add_thing(stage, assets, id, gloom))
+    }
+
+    /// Sorts the things and adds the weapon.
+    #[inline(never)]
+    pub fn finish(&mut self, stage: &Stage, assets: &mut Assets) -> Result<(), Error> {
+        self.order.sort_unstable();
+
+        let (world, player, projection) = (stage.world, stage.player, stage.projection);
+        let gloom = stage.lighting.of_sector(stage.sector(world.things[player.body].sector).light);
+        for (sprite, at) in player.sprites.iter().zip(stage.moment.viewpoint.weapon) {
+            if sprite.state == StateId::NULL {
+                continue;
+            }
+            let Some(pose) = pose(assets, world.definitions.state(sprite.state), || 0)? else { continue };
+            let across = at.x - Fixed::from_int(WIDTH / 2);
+            let Some(weapon) =
+                place(stage, &pose, across, projection.screen_scale(), |_| projection.screen_step())
+            else {
+                continue;
+            };
+            let weapon = Billboard {
+                colormap: pose.colormap(stage, gloom, Fixed::MAX),
+                finish: if player.shows(Power::Invisibility) { Finish::Fuzz } else { Finish::Plain },
+                horizon_texel: Fixed::from_int(HEIGHT / 2) + (Fixed::ONE >> 1) - at.y
+                    + pose.header.top.into(),
+                ..weapon
+            };
+            push(&mut self.all, weapon)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_thing(
+        &mut self,
+        stage: &Stage,
+        assets: &mut Assets,
+        id: ThingId,
+        gloom: Gloom,
+    ) -> Result<(), Error> {
+        let here = stage.moment.place_of(stage.world, id);
+        let (offset, facing) = (here.at - stage.eye(), stage.facing);
+        let depth = offset.x * facing.x + offset.y * facing.y;
+        let across = offset.x * facing.y - offset.y * facing.x;
+        if depth < NEAREST_DEPTH || across.abs() > depth << 2 {
+            return Ok(());
+        }
+
+        let thing = &stage.world.things[id];
+        let side = || ((Angle::of(offset) - thing.angle + Angle(Angle::DEG_45.0 / 2 * 9)).0 >> 29) as usize;
+        let Some(pose) = pose(assets, stage.world.look_of(id), side)? else { return Ok(()) };
+        let scale = stage.projection.focal_length / depth;
+        let Some(billboard) = place(stage, &pose, across, scale, |scale| Fixed::ONE / scale) else {
+            return Ok(());
+        };
+        let billboard = Billboard {
+            colormap: pose.colormap(stage, gloom, scale),
+            finish: match thing.flags.colour() as u8 {
+                _ if thing.is(Flags::SHADOW) => Finish::Fuzz,
+                0 => Finish::Plain,
+                colour => Finish::Recoloured(colour),
+            },
+            horizon_texel: here.z + pose.header.top.into() - stage.eye_z(),
+            at: here.at,
+            feet: here.z,
+            ..billboard
+        };
+        let index = append(&mut self.all, billboard)?;
+        Ok(push(&mut self.order, (scale, index))?)
+    }
+}
+
+impl Pose {
+    #[inline]
+    fn colormap(&self, stage: &Stage, gloom: Gloom, scale: Fixed) -> u8 {
+        (if self.bright { stage.lighting.bright() } else { stage.lighting.at_scale(gloom, scale) }) as u8
+    }
+}
+
+/// `None` if the WADs have no picture for it.
+#[inline]
+fn pose(
+    assets: &mut Assets,
+    state: &State,
+    side: impl FnOnce() -> usize,
+) -> Result<Option<Pose>, wad::Error> {
+    let Some(rotations) = assets.sprites.rotations(state) else { return Ok(None) };
+    let (lump, mirrored) = rotations.seen_from(if rotations.turns { side() } else { 0 });
+    let picture = assets.graphics.picture(assets.library, lump)?;
+    Ok(picture.map(|picture| Pose {
+        lump,
+        mirrored,
+        header: picture.header,
+        bright: state.frame.is_bright(),
+    }))
+}
+
+/// Finds the columns of a pose whose origin is `across` units right of the line of sight.
+#[inline]
+fn place(
+    stage: &Stage,
+    pose: &Pose,
+    across: Fixed,
+    scale: Fixed,
+    invert: impl FnOnce(Fixed) -> Fixed,
+) -> Option<Billboard> {
+    let (left, width) = (across - pose.header.left.into(), Fixed::from_int(pose.header.width.into()));
+    let column_of = |across: Fixed| (stage.projection.focal_length + across * scale).to_int();
+    let first = column_of(left);
+    let columns = first.max(0)..column_of(left + width).min(stage.projection.width as i32);
+    if columns.is_empty() {
+        return None;
+    }
+    let step = invert(scale);
+    let (texel, texel_step) = if pose.mirrored { (width - Fixed(1), -step) } else { (Fixed::ZERO, step) };
+    Some(Billboard {
+        start: columns.start as u16,
+        end: columns.end as u16,
+        lump: pose.lump,
+        colormap: 0,
+        finish: Finish::Plain,
+        scale,
+        first_texel: texel + texel_step * (columns.start - first),
+        texel_step,
+        horizon_texel: Fixed::ZERO,
+        at: Point::ORIGIN,
+        feet: Fixed::ZERO,
+    })
+}

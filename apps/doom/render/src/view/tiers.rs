@@ -1,0 +1,108 @@
+//! The queue of solid walls, painted one strip of the frame at a time.
+
+use alloc::vec::Vec;
+
+use doom_world::{Fixed, OutOfMemory, TextureId};
+
+use super::brush::{Brush, MAX_STRIPS};
+use super::extents::{Extents, Run};
+use super::list::{NONE, append};
+use super::wall::{Mapping, texel_step};
+use super::{Assets, Stage};
+use crate::Error;
+use crate::canvas::LINE_PIXELS;
+
+/// The upper, lower or only part of a wall.
+#[derive(Clone, Copy)]
+struct Tier {
+    run: Run,
+    mapping: Mapping,
+    /// The texture's row at the horizon.
+    horizon_texel: Fixed,
+    texture: TextureId,
+    next_in_strip: u16,
+}
+
+#[derive(Default)]
+pub struct Tiers {
+    tiers: Vec<Tier>,
+    /// A tier waits in the list of the first strip in which it has not been painted.
+    first_in_strip: [u16; MAX_STRIPS],
+}
+
+impl Tiers {
+    pub fn clear(&mut self) {
+        self.tiers.clear();
+        self.first_in_strip = [NONE; MAX_STRIPS];
+    }
+
+    #[inline(never)]
+    pub fn add(
+        &mut self,
+        run: Run,
+        texture: TextureId,
+        horizon_texel: Fixed,
+        mapping: Mapping,
+    ) -> Result<(), OutOfMemory> {
+        let first = &mut self.first_in_strip[usize::from(run.start) / LINE_PIXELS];
+        *first =
+            append(&mut self.tiers, Tier { run, mapping, horizon_texel, texture, next_in_strip: *first })?;
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub fn paint<const STRIDE: usize>(
+        &mut self,
+        stage: &Stage,
+        assets: &mut Assets,
+        extents: &Extents,
+        brush: &mut Brush<STRIDE>,
+    ) -> Result<(), Error> {
+        for strip in 0..stage.projection.width / LINE_PIXELS {
+            let columns = strip * LINE_PIXELS..(strip + 1) * LINE_PIXELS;
+            let mut index = self.first_in_strip[strip];
+            while let Some(tier) = self.tiers.get_mut(usize::from(index)) {
+                let next = tier.next_in_strip;
+                tier.paint(tier.run.within(columns.clone()), stage, assets, extents, brush)?;
+                if tier.run.columns().end > columns.end {
+                    tier.next_in_strip = core::mem::replace(&mut self.first_in_strip[strip + 1], index);
+                }
+                index = next;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Tier {
+    #[inline]
+    fn paint<const STRIDE: usize>(
+        self,
+        run: Run,
+        stage: &Stage,
+        assets: &mut Assets,
+        extents: &Extents,
+        brush: &mut Brush<STRIDE>,
+    ) -> Result<(), Error> {
+        let texture = assets.graphics.wall(assets.library, &stage.world.catalog, self.texture)?;
+        let (extents, bearings) = (extents.of(run), &stage.projection.bearings[run.columns()]);
+        let (lighting, horizon, shades) =
+            (stage.lighting, stage.projection.horizon, brush.shades_at(run.start.into()));
+        brush.claim_columns(run.start.into(), extents);
+        for ((column, extent), &bearing) in run.columns().zip(extents).zip(bearings) {
+            let scale = self.mapping.scale_at(column);
+            let step = texel_step(scale);
+            let first_texel = self.horizon_texel + step * (i32::from(extent.top) - horizon);
+            let shade = &shades.lit[lighting.at_scale(self.mapping.gloom, scale)];
+            brush.column(
+                column,
+                extent.rows(),
+                texture.column(self.mapping.texel_at(bearing)),
+                shade,
+                first_texel,
+                step,
+            );
+        }
+        Ok(())
+    }
+}
