@@ -119,3 +119,29 @@ impl Panel {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Sends the start-up sequence without one command, `pause` apart, and starts video.
+    fn start(skipped: Option<usize>, pause: Cycles) -> Checked {
+        let mut panel = Panel { progress: Some(0), ..Panel::new(&Choices::default()) };
+        let mut now = 0;
+        for (index, text) in SET_UP.into_iter().chain(["11", "29"]).enumerate() {
+            let byte = |at: usize| u8::from_str_radix(&text[at..at + 2], 16).unwrap();
+            if Some(index) != skipped {
+                panel.command(&(0..text.len()).step_by(2).map(byte).collect::<Vec<_>>(), now)?;
+                now += pause;
+            }
+        }
+        panel.require_ready_for_video(now)
+    }
+
+    #[test]
+    fn no_command_can_be_skipped_and_no_wait_cut_short() {
+        assert_eq!(start(None, 120 * MILLISECOND), Ok(()));
+        assert!((0..32).all(|skipped| start(Some(skipped), 120 * MILLISECOND).is_err()));
+        assert!(start(None, 119 * MILLISECOND).is_err());
+    }
+}
