@@ -13,7 +13,7 @@ mod task;
 
 use kernel::dma::{DmaBuffer, LINE, Line};
 
-pub const HEAP_BYTES: usize = 160 * 1024;
+pub const HEAP_BYTES: usize = 192 * 1024;
 
 /// A DMA buffer that lasts for good, taken from the heap at boot.
 fn lines(bytes: usize) -> DmaBuffer {

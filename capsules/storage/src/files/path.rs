@@ -1,6 +1,5 @@
 //! Paths, and what an app may do with them.
 
-use alloc::format;
 use alloc::string::String;
 
 use super::Error;
@@ -43,7 +42,7 @@ impl Path {
         if enters_app && !name.eq_ignore_ascii_case(app) {
             return Err(Error::Forbidden);
         }
-        let text = if self.text.is_empty() { name.into() } else { format!("{}/{name}", self.text) };
+        let text = if self.text.is_empty() { name.into() } else { [&self.text, "/", name].concat() };
         Ok(Self { text, is_own: self.is_own || enters_app })
     }
 
