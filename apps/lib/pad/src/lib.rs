@@ -3,6 +3,7 @@
 //! A [`Layout`] is a table of controls, read from text. A [`Pad`] follows fingers over it and
 //! reports presses of the app's own actions, a stick, drags and pinches. It shows itself in a few
 //! small see-through windows, each a [`Face`] that is painted again only when it changes.
+//! In an app, an `Overlay` connects it to the touchscreen and the display.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -13,6 +14,8 @@ mod color;
 mod contact;
 mod face;
 mod layout;
+#[cfg(target_os = "none")]
+mod overlay;
 mod pad;
 mod table;
 mod windows;
@@ -21,5 +24,7 @@ pub use color::{Argb4444, Image};
 pub use contact::{Finger, MAX_FINGERS, STICK_RANGE};
 pub use face::Face;
 pub use layout::{Control, Direction, Label, Layout, Role, Shape, Style};
+#[cfg(target_os = "none")]
+pub use overlay::Overlay;
 pub use pad::{Event, Motion, Pad};
 pub use table::{Problem, TableError};
