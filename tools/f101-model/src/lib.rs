@@ -27,7 +27,7 @@ mod stop;
 mod time;
 
 pub use choices::Choices;
-pub use machine::{Event, Flip, ImageTooLarge, Machine, Stats};
+pub use machine::{Caller, Event, FLASH_SIZE, Flip, ImageTooLarge, Machine, NoBoot, Profile, Stats};
 pub use memory::{RAM_BASE, RAM_SIZE};
 pub use parts::card::{Card, CardFault, CardKind, Medium};
 pub use parts::gt967::FINGERS;

@@ -11,7 +11,10 @@ pub enum Cause {
     Reset,
     #[error("the power was cut")]
     PowerCut,
-    /// The caller's time limit passed. Unlike the others, this leaves the machine able to go on.
+    /// The machine can go on from this.
+    #[error("the core is at a breakpoint")]
+    Breakpoint,
+    /// The caller's time limit passed. The machine can go on from this too.
     #[error("gave up waiting for {0}")]
     TimedOut(String),
 }

@@ -3,7 +3,9 @@
 pub mod bench;
 pub mod card;
 pub mod firmware;
+pub mod profile;
 pub mod run;
+pub mod symbols;
 pub mod timedemo;
 
 use anyhow::Result;

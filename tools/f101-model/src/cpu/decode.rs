@@ -27,6 +27,9 @@ pub mod opcode {
     pub const SYSTEM: u32 = 0x73;
 }
 
+const DIVISION: u32 = 0x0200_4033;
+const DIVISION_MASK: u32 = 0xFE00_407F;
+
 /// `ra` and `t0`, which the ABI uses for return addresses.
 const LINK_REGISTERS: [u32; 2] = [1, 5];
 
@@ -50,6 +53,7 @@ pub fn decode(raw: u32, pc: u32, count: u8) -> Op {
         length,
         count,
         link,
+        divides: word & DIVISION_MASK == DIVISION,
     }
 }
 

@@ -59,6 +59,15 @@ impl From<Cause> for Abort {
     }
 }
 
+/// What an instruction waited for, beyond its own cycle.
+#[derive(Clone, Copy)]
+pub struct Stall {
+    pub pc: u32,
+    pub cost: Counters,
+    /// The line that it filled, if the cost has a fill.
+    pub line: u32,
+}
+
 const INTERRUPT: u32 = 1 << 31;
 /// External, software and timer, by priority.
 const INTERRUPTS: [u32; 3] = [11, 3, 7];
@@ -78,6 +87,8 @@ pub struct Core {
     pub stop: Option<Cause>,
     /// Traps from U mode that were neither calls nor interrupts nor a probe of `cbo.zero`.
     pub user_faults: u64,
+    /// Kept only for a profiler.
+    pub stalls: Option<Vec<Stall>>,
     pub memory: Memory,
     pub soc: Soc,
     stalled: Cycles,
@@ -102,6 +113,7 @@ impl Core {
             asleep: false,
             stop: None,
             user_faults: 0,
+            stalls: None,
             memory: Memory::new(&choices),
             soc: Soc::new(choices),
             stalled: 0,
@@ -147,6 +159,11 @@ impl Core {
                 &[]
             }
         }
+    }
+
+    /// A number that tells the kernel and each process apart: where the code's PMP region starts.
+    pub fn context(&self) -> u32 {
+        if self.mode == Mode::User { self.pmp.region_start(self.pc) } else { 0 }
     }
 
     pub fn sleep_until(&mut self, time: Cycles) {

@@ -5,7 +5,8 @@
 
 use std::slice::Iter;
 
-use super::{Abort, Core};
+use super::{Abort, Core, Stall};
+use crate::time::Counters;
 
 /// Carries out an instruction and the rest of its block, and returns the next program counter.
 pub type Handler = fn(&mut Core, &Op, Iter<Op>) -> u32;
@@ -35,6 +36,7 @@ pub struct Op {
     /// Its place in the block, from 1.
     pub count: u8,
     pub link: Link,
+    pub divides: bool,
 }
 
 impl Op {
@@ -76,6 +78,12 @@ impl Core {
         target
     }
 
+    #[cold]
+    fn log_stall(&mut self, op: &Op, before: Counters) {
+        let stall = Stall { pc: op.pc(), cost: self.counters() - before, line: self.memory.last_fill };
+        self.stalls.iter_mut().filter(|_| stall.cost.cycles > 0).for_each(|stalls| stalls.push(stall));
+    }
+
     /// Ends an instruction that may trap or touch a device. `work` sees the exact time and counters.
     #[inline(always)]
     pub(super) fn attempt(
@@ -86,7 +94,12 @@ impl Core {
     ) -> u32 {
         self.now += u64::from(op.count);
         self.pc = op.next_pc;
-        match work(self) {
+        let before = self.stalls.is_some().then(|| self.counters());
+        let outcome = work(self);
+        if let Some(before) = before {
+            self.log_stall(op, before);
+        }
+        match outcome {
             Err(abort) => self.abort(op.pc(), abort),
             Ok(()) if self.deadline == 0 => self.pc,
             Ok(()) => {

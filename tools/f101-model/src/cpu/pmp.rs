@@ -42,8 +42,16 @@ impl Pmp {
         }
     }
 
+    fn matching(&self, address: u32) -> Option<&(u32, u32, u32)> {
+        self.regions.iter().find(|&&(first, last, _)| (first..=last).contains(&(address >> 2)))
+    }
+
+    pub fn region_start(&self, address: u32) -> u32 {
+        self.matching(address).map_or(0, |&(first, ..)| first << 2)
+    }
+
     pub fn allows(&self, address: u32, access: Access, mode: Mode) -> bool {
-        match self.regions.iter().find(|&&(first, last, _)| (first..=last).contains(&(address >> 2))) {
+        match self.matching(address) {
             Some(&(.., config)) if mode == Mode::User || config.has(LOCKED) => config.has(access as u32),
             _ => mode == Mode::Machine,
         }

@@ -1,9 +1,16 @@
 //! The board as a value: run it, touch it, look at it.
 
+mod flash;
 mod probe;
+mod profile;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::time::Duration;
+
+pub use flash::{FLASH_SIZE, NoBoot};
+use profile::Profiler;
+pub use profile::{Caller, Profile};
 
 use crate::choices::Choices;
 use crate::cpu::{Code, Core};
@@ -59,6 +66,10 @@ pub struct Machine {
     core: Box<Core>,
     code: Code,
     choices: Choices,
+    profiler: Option<Profiler>,
+    breakpoints: BTreeSet<u32>,
+    /// The breakpoint that the core has stopped at, and is to pass when it goes on.
+    resting_at: Option<u32>,
     /// What was read from cards that are out now, less what the one in the slot had read before.
     sectors_read_offset: u64,
     card_bytes_to_first_picture: Option<u64>,
@@ -70,16 +81,24 @@ impl Machine {
         if image.len() > RAM_SIZE {
             return Err(ImageTooLarge(image.len()));
         }
+        let mut machine = Self::blank(choices);
+        machine.core.memory.poke(RAM_BASE, image);
+        Ok(machine)
+    }
+
+    fn blank(choices: Choices) -> Self {
         let mut core = Box::new(Core::new(choices));
-        core.memory.poke(RAM_BASE, image);
         core.soc.pio.drive(CARD_DETECT, Some(true));
-        Ok(Self {
+        Self {
             core,
             code: Code::new(),
             choices,
+            profiler: None,
+            breakpoints: BTreeSet::new(),
+            resting_at: None,
             sectors_read_offset: 0,
             card_bytes_to_first_picture: None,
-        })
+        }
     }
 
     /// Board time since entry.
@@ -94,35 +113,38 @@ impl Machine {
             if let Some(event) = self.core.soc.events.pop_front() {
                 return Ok(Some(event));
             }
-            if let Some(cause) = self.core.stop.clone() {
+            if let Some(cause) =
+                self.core.stop.take_if(|cause| *cause == Cause::Breakpoint).or(self.core.stop.clone())
+            {
                 return Err(self.stopped(cause));
             }
             if self.core.now >= until {
                 return Ok(None);
             }
-            self.run_slice(until, |core, code| core.run(code));
+            self.core.stop = self.run_slice(until).err();
+            if self.card_bytes_to_first_picture.is_none() && self.core.soc.display.first_picture.is_some() {
+                self.card_bytes_to_first_picture = Some(self.card_bytes_read());
+            }
         }
     }
 
     /// Sleeps or executes up to the next device event, and then lets the devices catch up.
-    fn run_slice(&mut self, until: Cycles, execute: impl FnOnce(&mut Core, &mut Code)) {
+    fn run_slice(&mut self, until: Cycles) -> Checked {
         let core = &mut *self.core;
-        let code = &mut self.code;
-        let slice = || -> Checked {
-            core.poll_interrupts()?;
-            core.deadline = core.soc.deadline(core.now).min(until).max(core.now);
-            if core.asleep {
-                core.sleep_until(core.deadline);
-            } else {
-                execute(core, code);
-            }
-            core.stop.take().map_or(Ok(()), Err)?;
-            core.soc.advance(core.now, &mut core.memory)
-        };
-        self.core.stop = slice().err();
-        if self.card_bytes_to_first_picture.is_none() && self.core.soc.display.first_picture.is_some() {
-            self.card_bytes_to_first_picture = Some(self.card_bytes_read());
+        core.poll_interrupts()?;
+        core.deadline = core.soc.deadline(core.now).min(until).max(core.now);
+        if core.asleep {
+            core.sleep_until(core.deadline);
+        } else if !self.breakpoints.is_empty() {
+            self.run_to_breakpoint()?;
+        } else if let Some(profiler) = &mut self.profiler {
+            profiler.run(core, &mut self.code);
+        } else {
+            core.run(&mut self.code);
         }
+        let core = &mut *self.core;
+        core.stop.take().map_or(Ok(()), Err)?;
+        core.soc.advance(core.now, &mut core.memory)
     }
 
     fn stopped(&self, cause: Cause) -> Stop {

@@ -1,10 +1,44 @@
 //! Reaching into the machine from outside, as a debug probe does.
 
+use std::collections::BTreeSet;
+use std::time::Duration;
+
 use super::Machine;
-use crate::memory::in_ram;
-use crate::stop::Stop;
+use crate::memory::{LINE, in_ram};
+use crate::stop::{Cause, Checked, Stop};
+use crate::time::cycles;
 
 impl Machine {
+    /// Addresses at which running stops with `Cause::Breakpoint`.
+    pub fn breakpoints(&mut self) -> &mut BTreeSet<u32> {
+        &mut self.breakpoints
+    }
+
+    pub(super) fn run_to_breakpoint(&mut self) -> Checked {
+        while self.core.now < self.core.deadline {
+            let pc = self.core.pc;
+            let next = self.breakpoints.range(pc..=pc.saturating_add(LINE as u32)).next().copied();
+            if self.resting_at.take() != Some(pc) && next == Some(pc) {
+                self.resting_at = Some(pc);
+                return Err(Cause::Breakpoint);
+            }
+            self.core.run_block(&mut self.code, if next.is_some() { 1 } else { usize::MAX });
+        }
+        Ok(())
+    }
+
+    /// Wakes the core and runs it to its next `wfi`, which a program without drivers can use to call its host.
+    pub fn run_until_asleep(&mut self, limit: Duration) -> Result<(), Stop> {
+        let until = self.core.now + cycles(limit);
+        self.core.asleep = false;
+        while !self.core.asleep {
+            let in_time =
+                if self.core.now < until { Ok(()) } else { Err(Cause::TimedOut("the core to sleep".into())) };
+            in_time.and_then(|()| self.run_slice(until)).map_err(|cause| self.stopped(cause))?;
+        }
+        Ok(())
+    }
+
     pub fn pc(&self) -> u32 {
         self.core.pc
     }

@@ -190,9 +190,7 @@ impl Memory {
         if fill {
             cycles += self.dcache.fill_cost(line);
             self.traffic.data_fills += 1;
-            if let Some(fills) = &mut self.fills {
-                fills.push((line, cycles));
-            }
+            self.last_fill = line;
         }
         *stall += cycles;
         let prefetched =

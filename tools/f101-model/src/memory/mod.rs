@@ -15,7 +15,7 @@ pub use dma::Supply;
 use icache::InstructionCache;
 
 use crate::choices::Choices;
-use crate::time::{Counters, Cycles};
+use crate::time::Counters;
 
 pub const RAM_BASE: u32 = 0x4000_0000;
 pub const RAM_SIZE: usize = 16 << 20;
@@ -34,8 +34,8 @@ pub struct Memory {
     history: Box<[History; LINES]>,
     /// Fills and write-backs so far; the core counts the rest.
     pub traffic: Counters,
-    /// Each data fill, with its cost and the write-back that it caused, while a profiler listens.
-    pub fills: Option<Vec<(u32, Cycles)>>,
+    /// The line of the latest data fill.
+    pub last_fill: u32,
 }
 
 /// What has happened to a line of PSRAM.
@@ -98,7 +98,7 @@ impl Memory {
             prefetched: choices.eager_prefetch.then(|| boxed(false)),
             history: boxed(History::Untouched),
             traffic: Counters::default(),
-            fills: None,
+            last_fill: 0,
         }
     }
 

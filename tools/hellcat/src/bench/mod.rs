@@ -6,6 +6,8 @@ use anyhow::{Result, ensure};
 use f101_model::Counters;
 use serde_json::{Map, Value, json};
 
+use crate::firmware::Firmware;
+use crate::symbols::folder_of;
 use crate::timedemo::{self, Frame, Timedemo};
 
 /// Plays a demo on the machine model, and reports what a frame costs in modelled cycles.
@@ -29,6 +31,9 @@ pub struct Args {
     /// Decides what is unknown about the hardware
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
+    /// Write a profile of all frames but the first into this folder: tables and a flame graph
+    #[arg(long, value_name = "DIR")]
+    pub profile: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
@@ -66,7 +71,18 @@ pub fn run(args: &Args) -> Result<()> {
         image: args.image.as_deref(),
         seed: args.seed,
     };
-    let figures = summarise(&timedemo::play(&mut demo.boot()?, |_, _| {})?)?;
+    let mut machine = demo.boot()?;
+    let mut waiting_to_profile = args.profile.is_some();
+    let frames = timedemo::play(&mut machine, |machine, _| {
+        if std::mem::take(&mut waiting_to_profile) {
+            machine.start_profile();
+        }
+    })?;
+    let figures = summarise(&frames)?;
+    if let Some(folder) = &args.profile {
+        let elf_folder = folder_of(&Firmware::path(demo.image)?)?;
+        crate::profile::save(&mut machine, frames.len() as u64 - 1, &[elf_folder], folder)?;
+    }
     if args.json {
         println!("{}", Value::Object(figures));
     } else {

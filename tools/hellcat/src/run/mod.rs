@@ -1,5 +1,6 @@
 //! `hellcat run`: boots the image on the machine model.
 
+mod debugger;
 mod keyboard;
 mod record;
 mod script;
@@ -11,6 +12,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use debugger::Board;
+use f101_model::{Choices, Machine};
 pub use record::{save_screenshot, stats_json};
 pub use script::Script;
 use session::Session;
@@ -18,6 +21,7 @@ use window::Window;
 
 use crate::card::{CardImage, name_of};
 use crate::firmware::{Firmware, argument_for};
+use crate::symbols::folder_of;
 
 /// How long a run lasts when a window was wanted and there is no display.
 const BLIND_RUN: Duration = Duration::from_secs(15);
@@ -70,6 +74,15 @@ pub struct Args {
     /// Decides what is unknown about the hardware. Seeds 0 to 7 cover every choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
+    /// Power on with this content in the NOR flash, in place of loading an image
+    #[arg(long, value_name = "F", conflicts_with_all = ["image", "args", "app"])]
+    pub nor: Option<PathBuf>,
+    /// Wait for a debugger on this port of the loopback interface
+    #[arg(long, value_name = "PORT")]
+    pub gdb: Option<u16>,
+    /// Write a profile of the run into this folder: tables and a flame graph
+    #[arg(long, value_name = "DIR", conflicts_with = "gdb")]
+    pub profile: Option<PathBuf>,
 }
 
 fn seconds(text: &str) -> Result<Duration> {
@@ -106,6 +119,22 @@ impl Args {
         };
         line.extend(self.args.clone());
         Ok(line.join(" "))
+    }
+
+    fn machine(&self) -> Result<Machine> {
+        let Some(path) = &self.nor else {
+            return Firmware::load(self.image.as_deref())?.starting(&self.command_line()?)?.boot(self.seed);
+        };
+        let power_on = || {
+            Ok::<_, anyhow::Error>(Machine::power_on(&std::fs::read(path)?, Choices::from_seed(self.seed))?)
+        };
+        power_on().with_context(|| format!("cannot boot from {}", path.display()))
+    }
+
+    /// Where the ELF files of the image and of the apps on the card may be.
+    fn elf_folders(&self) -> Result<Vec<PathBuf>> {
+        let image = Firmware::path(self.image.as_deref())?;
+        self.files.iter().filter(|file| is_app(file)).chain([&image]).map(|file| folder_of(file)).collect()
     }
 
     fn card_image(&self) -> Result<Option<CardImage>> {
@@ -159,16 +188,15 @@ impl Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let script = args.script.as_deref().map(Script::load).transpose()?.unwrap_or_default();
-    let firmware = Firmware::load(args.image.as_deref())?.starting(&args.command_line()?)?;
+    let mut machine = args.machine()?;
     let card = args.card_image()?;
     let window = if args.headless { None } else { Window::open() };
     let args = if window.is_none() && !args.headless { args.blind()? } else { args.clone() };
 
-    let mut machine = firmware.boot(args.seed)?;
     if let Some(image) = &card {
         machine.insert(image.card()?);
     }
-    let mut session = Session::new(machine, script, &args)?;
+    let mut session = Session::new(Board { machine, elf_folders: args.elf_folders()? }, script, &args)?;
     let outcome = match window {
         Some(window) => window.play(&mut session),
         None => session.run_headless(),

@@ -6,8 +6,9 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use f101_model::{Cause, Event, Machine};
+use f101_model::{Cause, Event, Stop};
 
+use super::debugger::{Board, Debugger, Verdict};
 use super::record::{self, Recording, cannot_write};
 use super::{Args, Script};
 use crate::firmware::PANIC;
@@ -19,13 +20,15 @@ const SLICE: Duration = Duration::from_millis(20);
 const AFTERMATH: Duration = Duration::from_millis(500);
 
 pub struct Session {
-    pub machine: Machine,
+    pub board: Board,
+    debugger: Option<Debugger>,
     script: Script,
     /// The board time at which it ends.
     end: Option<Duration>,
     /// Nobody has said when it ends, and nobody is watching.
     open_ended: bool,
-    panic: Option<String>,
+    /// A panic or a violation that did not end the run at once.
+    failure: Option<String>,
     interrupted: Arc<AtomicBool>,
     typed: mpsc::Receiver<u8>,
     printed: usize,
@@ -33,7 +36,11 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(machine: Machine, script: Script, args: &Args) -> Result<Self> {
+    pub fn new(mut board: Board, script: Script, args: &Args) -> Result<Self> {
+        let debugger = args.gdb.map(|port| Debugger::wait_for(port, &mut board)).transpose()?;
+        if args.profile.is_some() {
+            board.machine.start_profile();
+        }
         let interrupted = Arc::new(AtomicBool::new(false));
         for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
             signal_hook::flag::register_conditional_default(signal, interrupted.clone())?;
@@ -46,10 +53,11 @@ impl Session {
         let open_ended = args.headless && args.seconds.is_none();
         Ok(Self {
             end: args.seconds.or(script.last_time().filter(|_| open_ended).map(|last| last + AFTERMATH)),
-            machine,
+            board,
+            debugger,
             script,
             open_ended,
-            panic: None,
+            failure: None,
             interrupted,
             typed,
             printed: 0,
@@ -58,7 +66,8 @@ impl Session {
     }
 
     pub fn is_over(&self) -> bool {
-        self.end.is_some_and(|end| self.machine.time() >= end) || self.interrupted.load(Ordering::Relaxed)
+        self.end.is_some_and(|end| self.board.machine.time() >= end)
+            || self.interrupted.load(Ordering::Relaxed)
     }
 
     fn end_by(&mut self, time: Duration) {
@@ -67,24 +76,24 @@ impl Session {
 
     pub fn run_headless(&mut self) -> Result<()> {
         while !self.is_over() {
-            self.run_until(self.machine.time() + SLICE)?;
+            self.run_until(self.board.machine.time() + SLICE)?;
         }
         Ok(())
     }
 
     /// Runs up to a board time, and returns the sound that was played.
     pub fn run_until(&mut self, time: Duration) -> Result<Vec<i16>> {
-        self.machine.type_text(self.typed.try_iter().take(256).collect::<Vec<_>>());
+        self.board.machine.type_text(self.typed.try_iter().take(256).collect::<Vec<_>>());
         let outcome = self.execute(time);
 
-        let console = self.machine.console_bytes();
+        let console = self.board.machine.console_bytes();
         let mut output = io::stdout().lock();
         output
             .write_all(&console[self.printed..])
             .and_then(|()| output.flush())
             .context("cannot print the console")?;
         self.printed = console.len();
-        let sound = self.machine.take_sound();
+        let sound = self.board.machine.take_sound();
         if let Some(recording) = &mut self.recording {
             sound
                 .iter()
@@ -95,47 +104,67 @@ impl Session {
     }
 
     fn execute(&mut self, time: Duration) -> Result<()> {
+        match self.debugger.as_mut().map_or(Ok(Verdict::Run), |debugger| debugger.serve(&mut self.board))? {
+            Verdict::Run => {}
+            Verdict::Wait => return Ok(()),
+            Verdict::Kill => self.end_by(Duration::ZERO),
+        }
         loop {
-            if !self.script.act(&mut self.machine)? {
-                self.end_by(self.machine.time());
+            if !self.script.act(&mut self.board.machine)? {
+                self.end_by(self.board.machine.time());
             }
-            if self.is_over() || self.machine.time() >= time {
+            if self.is_over() || self.board.machine.time() >= time {
                 return Ok(());
             }
             let next = [self.script.next_time(), self.end].into_iter().flatten().fold(time, Duration::min);
-            match self.machine.next_event(next) {
+            match self.board.machine.next_event(next) {
                 Ok(Some(Event::Line(line))) => self.watch(line),
                 Ok(_) => {}
                 Err(stop) if stop.cause == Cause::Reset => {
                     eprintln!("{stop}");
                     self.end_by(stop.time);
                 }
-                Err(stop) => return Err(stop.into()),
+                Err(stop) => return self.stop(stop),
             }
         }
+    }
+
+    fn stop(&mut self, stop: Stop) -> Result<()> {
+        let Some(debugger) = self.debugger.as_mut().filter(|debugger| debugger.is_attached()) else {
+            bail!(stop)
+        };
+        if stop.cause != Cause::Breakpoint {
+            eprintln!("{stop}");
+            self.failure.get_or_insert(stop.to_string());
+        }
+        debugger.report_stop(&mut self.board, stop.cause == Cause::Breakpoint)
     }
 
     fn watch(&mut self, line: String) {
         let panicked = line.starts_with(PANIC);
         if panicked || self.open_ended && line.starts_with(TIMED) {
-            self.end_by(self.machine.time() + AFTERMATH);
+            self.end_by(self.board.machine.time() + AFTERMATH);
         }
         if panicked {
-            self.panic.get_or_insert(line);
+            self.failure.get_or_insert(line);
         }
     }
 
     /// Saves what was asked for, however the run ended.
-    pub fn finish(self, args: &Args) -> Result<()> {
+    pub fn finish(mut self, args: &Args) -> Result<()> {
         if let Some(path) = &args.screenshot {
-            record::save_screenshot(&self.machine.screenshot(), path)?;
+            record::save_screenshot(&self.board.machine.screenshot(), path)?;
         }
         if let Some(path) = &args.stats {
-            let text = format!("{:#}\n", record::stats_json(&self.machine.stats()));
+            let text = format!("{:#}\n", record::stats_json(&self.board.machine.stats()));
             std::fs::write(path, text).with_context(|| cannot_write(path))?;
         }
+        if let Some(folder) = &args.profile {
+            let frames = self.board.machine.stats().frames;
+            crate::profile::save(&mut self.board.machine, frames, &self.board.elf_folders, folder)?;
+        }
         self.recording.map(Recording::finalize).transpose().context("cannot record the sound")?;
-        match self.panic {
+        match self.failure {
             Some(line) => bail!(line),
             None => Ok(()),
         }

@@ -53,22 +53,22 @@ impl Window {
         let mut start = Instant::now();
         let mut shown = (None, Instant::now());
         while self.window.is_open() && !session.is_over() {
-            self.take_input(&mut session.machine);
-            let lag = start.elapsed().saturating_sub(session.machine.time());
+            self.take_input(&mut session.board.machine);
+            let lag = start.elapsed().saturating_sub(session.board.machine.time());
             start += lag.saturating_sub(LONGEST_LAG);
             let sound = session.run_until(start.elapsed() + SLICE)?;
             if let Some(speaker) = &speaker {
                 speaker.play(sound);
             }
 
-            let changes = Some(session.machine.display_changes());
+            let changes = Some(session.board.machine.display_changes());
             if changes != shown.0 || shown.1.elapsed() > LONGEST_STILL {
-                self.window.update_with_buffer(&session.machine.screenshot().pixels, WIDTH, HEIGHT)?;
+                self.window.update_with_buffer(&session.board.machine.screenshot().pixels, WIDTH, HEIGHT)?;
                 shown = (changes, Instant::now());
             } else {
                 self.window.update();
             }
-            std::thread::sleep(session.machine.time().saturating_sub(start.elapsed()));
+            std::thread::sleep(session.board.machine.time().saturating_sub(start.elapsed()));
         }
         Ok(())
     }
