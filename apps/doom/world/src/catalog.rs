@@ -118,6 +118,7 @@ impl<I: Id + Ord> Gallery<I> {
     }
 }
 
+#[derive(Default)]
 pub struct Catalog {
     pub textures: Table<TextureId, Texture>,
     /// Never empty. A lump may be shorter than 64 by 64.

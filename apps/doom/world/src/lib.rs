@@ -5,12 +5,21 @@
 
 extern crate alloc;
 
+mod agenda;
 mod catalog;
+mod combat;
 mod defs;
 mod error;
+mod level;
+mod lifecycle;
 mod map;
 mod math;
+mod monsters;
+mod physics;
 mod player;
+mod random;
+mod rules;
+mod specials;
 pub mod table;
 mod things;
 mod world;
@@ -18,9 +27,12 @@ mod world;
 pub use catalog::*;
 pub use defs::*;
 pub use error::*;
+pub use lifecycle::TICS_PER_SECOND;
 pub use map::*;
 pub use math::*;
 pub use player::*;
+pub use random::Random;
+pub use rules::*;
 pub use table::{Id, IdSet, OutOfMemory, Table};
 pub use things::*;
 pub use world::*;

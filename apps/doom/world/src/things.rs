@@ -157,8 +157,20 @@ impl Clock {
     }
 
     #[inline]
-    pub fn settle(&mut self) {
-        self.state_and_status &= !Self::STIRRED;
+    pub fn set_stirred(&mut self, stirred: bool) {
+        self.state_and_status =
+            self.state_and_status & !Self::STIRRED | if stirred { Self::STIRRED } else { 0 };
+    }
+
+    /// Lets a tic pass, if the thing has nothing else to do in it.
+    #[inline]
+    pub fn idle(&mut self) -> bool {
+        let undisturbed = self.state_and_status & Self::STATUS == 0;
+        if undisturbed && self.tics > 1 {
+            self.tics -= 1;
+            return true;
+        }
+        undisturbed && self.tics == -1
     }
 }
 

@@ -1,6 +1,5 @@
 super::enumeration! {
     /// A set of frames, named by the first four letters of its lumps.
-    #[expect(clippy::upper_case_acronyms)]
     Sprite:
     TROO SHTG PUNG PISG PISF SHTF SHT2 CHGG CHGF MISG MISF SAWG PLSG PLSF BFGG BFGF BLUD PUFF BAL1 BAL2 PLSS
     PLSE MISL BFS1 BFE1 BFE2 TFOG IFOG PLAY POSS SPOS VILE FIRE FATB FBXP SKEL MANF FATT CPOS SARG HEAD BAL7

@@ -10,6 +10,7 @@ use alloc::vec::Vec;
 
 pub use blockmap::{Block, BlockRange, Blockmap};
 pub(crate) use load::{Loaded, words};
+pub(crate) use topology::SEARCH_MARGIN;
 pub use topology::{Neighbour, SectorShape};
 
 use crate::{Angle, Fixed, Id, Point, Ray, Table, Vertex, table::ids};

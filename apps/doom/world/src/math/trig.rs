@@ -79,7 +79,6 @@ static SINE_ABOVE_CHORD: [u16; QUARTER] = {
 };
 
 /// Each fine angle whose sine differs in magnitude from that in the first quarter, and by how much.
-#[expect(long_running_const_eval)]
 const IRREGULARITIES: [(u16, i8); 31] = {
     let mut found = [(0, 0); 31];
     let (mut fine, mut count) = (QUARTER, 0);

@@ -1,5 +1,10 @@
 //! The four players.
 
+mod pickup;
+mod spawn;
+mod think;
+mod weapons;
+
 use crate::{Ammo, Amount, Definitions, Fixed, Point, StateId, ThingId, Weapon};
 
 crate::enumeration!(PlayerId: Green Grey Brown Red);
