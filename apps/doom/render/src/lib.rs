@@ -15,6 +15,7 @@ mod graphics;
 mod prefetch;
 mod renderer;
 mod sheet;
+mod sketch;
 mod sprites;
 mod surface;
 mod texture;
@@ -26,6 +27,7 @@ pub use colors::{Colors, GAMMA_LEVELS, PixelFormat, Shades};
 pub use graphics::{Flat, Graphics};
 pub use renderer::{Error, Renderer, SCREEN_SIZES};
 pub use sheet::Sheet;
+pub use sketch::{Class, Figure, Mark, Sketch, Stroke};
 pub use surface::{Rect, Surface};
 
 /// The size of the screen in the units that everything but the 3D view is drawn in.

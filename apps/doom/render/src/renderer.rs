@@ -7,7 +7,7 @@ use crate::prefetch::Prefetch;
 use crate::sprites::SpriteIndex;
 use crate::tween::Past;
 use crate::view::{Assets, Projection, Scene, Stage};
-use crate::{Canvas, Graphics, HEIGHT, Rect, Resolution, WIDTH};
+use crate::{Canvas, Graphics, HEIGHT, Rect, Resolution, Sketch, WIDTH};
 
 /// 10 fills the width above the status bar, and 11 the whole screen.
 pub const SCREEN_SIZES: RangeInclusive<u8> = 3..=11;
@@ -31,8 +31,8 @@ impl From<OutOfMemory> for Error {
 /// Draws the 3D view and the weapon. It serves one library and one set of definitions.
 pub struct Renderer {
     window: Rect,
-    /// These three are made when first needed, which is after the title screen.
-    projection: Option<Projection>,
+    /// These three are made when first needed, which is after the title screen. One for each resolution.
+    projections: [Option<Projection>; 2],
     sprites: Option<SpriteIndex>,
     prefetch: Option<Prefetch>,
     past: Past,
@@ -43,7 +43,7 @@ impl Default for Renderer {
     fn default() -> Self {
         Self {
             window: window_of(10),
-            projection: None,
+            projections: [None, None],
             sprites: None,
             prefetch: None,
             past: Past::default(),
@@ -54,7 +54,10 @@ impl Default for Renderer {
 
 impl Renderer {
     pub fn set_screen_size(&mut self, size: u8) {
-        self.window = window_of(size.clamp(*SCREEN_SIZES.start(), *SCREEN_SIZES.end()).into());
+        let window = window_of(size.clamp(*SCREEN_SIZES.start(), *SCREEN_SIZES.end()).into());
+        if window != self.window {
+            (self.window, self.projections) = (window, [None, None]);
+        }
     }
 
     /// The part of the screen that [`draw`](Self::draw) fills.
@@ -95,25 +98,54 @@ impl Renderer {
         player: PlayerId,
         progress: Fixed,
     ) -> Result<(), Error> {
-        let (window, resolution) = (self.window, canvas.resolution);
-        self.projection
-            .take_if(|projection| (projection.window, projection.resolution) != (window, resolution));
+        let resolution = canvas.resolution;
+        let (scene, stage, mut assets) =
+            self.survey(resolution, graphics, library, world, player, progress)?;
+        match resolution {
+            Resolution::Original => {
+                scene.paint::<{ Resolution::Original.stride() }>(&stage, &mut assets, canvas)
+            }
+            Resolution::Double => scene.paint::<{ Resolution::Double.stride() }>(&stage, &mut assets, canvas),
+        }
+    }
+
+    /// Replaces `sketch` with the edges and things that a player sees. The pictures that are drawn
+    /// before and after it stay as they would have been.
+    pub fn sketch(
+        &mut self,
+        sketch: &mut Sketch,
+        graphics: &mut Graphics,
+        library: &Library,
+        world: &World,
+        player: PlayerId,
+    ) -> Result<(), Error> {
+        let (scene, stage, mut assets) =
+            self.survey(Resolution::Original, graphics, library, world, player, Fixed::ONE)?;
+        scene.sketch(&stage, &mut assets, sketch)
+    }
+
+    #[inline]
+    fn survey<'a>(
+        &'a mut self,
+        resolution: Resolution,
+        graphics: &'a mut Graphics,
+        library: &'a Library,
+        world: &'a World,
+        player: PlayerId,
+        progress: Fixed,
+    ) -> Result<(&'a mut Scene, Stage<'a>, Assets<'a>), Error> {
+        let projection = self.projections[resolution as usize]
+            .get_or_insert_with(|| Projection::new(self.window, resolution));
         let stage = Stage::new(
             world,
             &world.players[player as usize],
             self.past.moment(world, player, progress)?,
-            self.projection.get_or_insert_with(|| Projection::new(window, resolution)),
+            projection,
         );
         let sprites = self.sprites.get_or_insert_with(|| SpriteIndex::new(library, &world.definitions));
-        let assets = &mut Assets { graphics, library, sprites };
-
-        self.scene.survey(&stage, assets)?;
-        match resolution {
-            Resolution::Original => {
-                self.scene.paint::<{ Resolution::Original.stride() }>(&stage, assets, canvas)
-            }
-            Resolution::Double => self.scene.paint::<{ Resolution::Double.stride() }>(&stage, assets, canvas),
-        }
+        let mut assets = Assets { graphics, library, sprites };
+        self.scene.survey(&stage, &mut assets)?;
+        Ok((&mut self.scene, stage, assets))
     }
 }
 

@@ -31,6 +31,26 @@ impl Scene {
         strips
     }
 
+    /// The columns and rows around the part of a thing that the walls leave to be seen.
+    pub(super) fn visible_box(
+        &mut self,
+        stage: &Stage,
+        assets: &mut Assets,
+        thing: &Billboard,
+    ) -> Result<Option<[Range<usize>; 2]>, Error> {
+        let mut visible: Option<[Range<usize>; 2]> = None;
+        if clip(stage, thing, &self.occluders.walls, &self.extents, &mut self.open)
+            && let Some(picture) = assets.graphics.picture(assets.library, thing.lump)?
+        {
+            for_each_post(stage, thing, &picture, &self.open, |column, rows, _, _| {
+                let [all_columns, all_rows] = visible.get_or_insert([column..column, rows.clone()]);
+                all_columns.end = column + 1;
+                *all_rows = all_rows.start.min(rows.start)..all_rows.end.max(rows.end);
+            });
+        }
+        Ok(visible)
+    }
+
     #[inline(never)]
     pub(super) fn paint_masked<const STRIDE: usize>(
         &mut self,
@@ -143,38 +163,46 @@ fn paint_billboard<const STRIDE: usize>(
     brush: &mut Brush<STRIDE>,
 ) -> Result<(), Error> {
     let Some(picture) = assets.graphics.picture(assets.library, billboard.lump)? else { return Ok(()) };
+    let step = billboard.texel_step.abs();
+    for_each_post(stage, billboard, &picture, open, |column, rows, post, first_texel| {
+        let shade = &brush.shades_at(column).lit[usize::from(billboard.colormap)];
+        match billboard.finish {
+            Finish::Plain => brush.column(column, rows, texels(&picture, post), shade, first_texel, step),
+            Finish::Fuzz => brush.fuzz(column, rows, fuzz_phase),
+            Finish::Recoloured(colour) => {
+                brush.column_of(column, rows, shade, recoloured(&picture, post, first_texel, step, colour));
+            }
+        }
+    });
+    Ok(())
+}
+
+/// Visits each post that shows, with its column, its rows and its texel in the first of them.
+#[inline]
+fn for_each_post(
+    stage: &Stage,
+    billboard: &Billboard,
+    picture: &Picture,
+    open: &[Extent],
+    mut visit: impl FnMut(usize, Range<usize>, &Post, Fixed),
+) {
     let stretch = Stretch::new(
         stage.projection.horizon,
         billboard.horizon_texel,
         billboard.scale,
         billboard.texel_step.abs(),
     );
-    let mut texel = billboard.first_texel - billboard.texel_step;
+    let mut texel = billboard.first_texel;
     for (column, &open) in billboard.columns().zip(&open[billboard.columns()]) {
-        texel += billboard.texel_step;
-        if open.is_empty() {
-            continue;
-        }
-        let shade = &brush.shades_at(column).lit[usize::from(billboard.colormap)];
-        for post in picture.column(texel.to_int() as usize) {
-            let Some((rows, first_texel)) = stretch.rows_of(&post, open) else { continue };
-            match billboard.finish {
-                Finish::Plain => {
-                    brush.column(column, rows, texels(&picture, &post), shade, first_texel, stretch.step)
-                }
-                Finish::Fuzz => brush.fuzz(column, rows, fuzz_phase),
-                Finish::Recoloured(colour) => {
-                    brush.column_of(
-                        column,
-                        rows,
-                        shade,
-                        recoloured(&picture, &post, first_texel, stretch.step, colour),
-                    );
+        if !open.is_empty() {
+            for post in picture.column(texel.to_int() as usize) {
+                if let Some((rows, first_texel)) = stretch.rows_of(&post, open) {
+                    visit(column, rows, &post, first_texel);
                 }
             }
         }
+        texel += billboard.texel_step;
     }
-    Ok(())
 }
 
 /// A post's texels, and whatever follows them in the lump.

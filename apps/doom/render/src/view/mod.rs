@@ -5,6 +5,7 @@
 //! strip, floors and ceilings flat by flat, and last whatever has holes.
 
 mod brush;
+mod edges;
 mod extents;
 mod light;
 mod line;
@@ -15,6 +16,7 @@ mod planes;
 mod projection;
 mod solid;
 mod spans;
+mod surfaces;
 mod things;
 mod tiers;
 mod traverse;

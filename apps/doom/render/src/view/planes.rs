@@ -13,6 +13,7 @@ use super::brush::Brush;
 use super::extents::{Extents, Run};
 use super::list::{NONE, append};
 use super::spans::{Spans, paint_sky};
+use super::surfaces::Surface;
 use super::{Assets, Stage};
 use crate::Error;
 
@@ -96,6 +97,14 @@ impl Planes {
         let added = append(&mut self.links, Link { run, next })?;
         *self.links.get_mut(usize::from(previous)).map_or(first_run, |link| &mut link.next) = added;
         Ok(())
+    }
+
+    pub fn surfaces(&self, stage: &Stage) -> impl Iterator<Item = (Run, Surface)> {
+        self.planes.iter().flat_map(move |&plane| {
+            let flat = Surface::Flat { height_from_eye: plane.height - stage.eye_z() };
+            let surface = if plane.flat == stage.world.catalog.sky_flat { Surface::Sky } else { flat };
+            runs(&self.links, plane).map(move |run| (run, surface))
+        })
     }
 
     #[inline(never)]

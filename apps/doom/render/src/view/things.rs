@@ -38,7 +38,8 @@ pub struct Billboard {
     pub texel_step: Fixed,
     /// The picture's row at the horizon.
     pub horizon_texel: Fixed,
-    /// Where the thing stands. The weapon is nowhere.
+    /// What it shows and where that stands. The weapon is nobody and nowhere.
+    pub thing: ThingId,
     pub at: Point,
     pub feet: Fixed,
 }
@@ -149,6 +150,7 @@ impl Billboards {
                 colour => Finish::Recoloured(colour),
             },
             horizon_texel: here.z + pose.header.top.into() - stage.eye_z(),
+            thing: id,
             at: here.at,
             feet: here.z,
             ..billboard
@@ -211,6 +213,7 @@ fn place(
         first_texel: texel + texel_step * (columns.start - first),
         texel_step,
         horizon_texel: Fixed::ZERO,
+        thing: ThingId::NOBODY,
         at: Point::ORIGIN,
         feet: Fixed::ZERO,
     })

@@ -7,6 +7,7 @@ use doom_world::{Fixed, OutOfMemory, TextureId};
 use super::brush::{Brush, MAX_STRIPS};
 use super::extents::{Extents, Run};
 use super::list::{NONE, append};
+use super::surfaces::Surface;
 use super::wall::{Mapping, texel_step};
 use super::{Assets, Stage};
 use crate::Error;
@@ -48,6 +49,10 @@ impl Tiers {
         *first =
             append(&mut self.tiers, Tier { run, mapping, horizon_texel, texture, next_in_strip: *first })?;
         Ok(())
+    }
+
+    pub fn surfaces(&self) -> impl Iterator<Item = (Run, Surface)> {
+        self.tiers.iter().map(|tier| (tier.run, Surface::Wall(tier.mapping)))
     }
 
     #[inline(never)]
