@@ -61,23 +61,26 @@ pub struct DmaBuffer {
     capacity: usize,
     window: Range<usize>,
     /// The table entry that keeps the memory from other use.
-    loan: Option<&'static Cell<Span>>,
+    entry: Option<&'static Cell<Span>>,
+    /// Whether the memory is a process's.
+    lent: bool,
 }
 
 impl DmaBuffer {
     /// See also [`dma_buffer!`](crate::dma_buffer!). A host test passes `vec![Line::ZERO; n].leak()`.
     pub fn new(lines: &'static mut [Line]) -> Self {
         let capacity = size_of_val(lines);
-        Self { start: lines.as_mut_ptr().cast(), capacity, window: 0..capacity, loan: None }
+        Self { start: lines.as_mut_ptr().cast(), capacity, window: 0..capacity, entry: None, lent: false }
     }
 
     /// Records `span` in the free `entry` for as long as the buffer lives.
     ///
     /// # Safety
-    /// `span` must be whole lines of RAM, which only a process uses while `entry` holds it.
-    pub(crate) unsafe fn on_loan(span: Span, entry: &'static Cell<Span>) -> Self {
+    /// `span` must be whole lines of RAM, which nothing else uses while `entry` holds it, but for the
+    /// process that has `lent` them.
+    pub(crate) unsafe fn recorded(span: Span, entry: &'static Cell<Span>, lent: bool) -> Self {
         entry.set(span);
-        Self { start: span.pointer(), capacity: span.len(), window: 0..span.len(), loan: Some(entry) }
+        Self { start: span.pointer(), capacity: span.len(), window: 0..span.len(), entry: Some(entry), lent }
     }
 
     pub fn len(&self) -> usize {
@@ -102,8 +105,8 @@ impl DmaBuffer {
 
     /// The content, if the memory is the kernel's. A loan is never a Rust reference.
     pub fn bytes(&mut self) -> Option<&mut [u8]> {
-        // SAFETY: without a loan this came from a `&'static mut`, and the window lies inside it.
-        self.loan.is_none().then(|| unsafe { slice::from_raw_parts_mut(self.pointer(), self.len()) })
+        // SAFETY: memory that is not lent is this buffer's alone, and the window lies inside it.
+        (!self.lent).then(|| unsafe { slice::from_raw_parts_mut(self.pointer(), self.len()) })
     }
 
     /// Copies `source` in, at `offset`.
@@ -119,14 +122,6 @@ impl DmaBuffer {
         self.check(&(offset..offset.wrapping_add(destination.len())))?;
         // SAFETY: as in `write`.
         unsafe { ptr::copy(self.pointer().add(offset), destination.as_mut_ptr(), destination.len()) };
-        Ok(())
-    }
-
-    /// Copies all of `source` to the front.
-    pub fn copy_from(&mut self, source: &Self) -> Result<(), ErrorCode> {
-        self.check(&(0..source.len()))?;
-        // SAFETY: as in `write`.
-        unsafe { ptr::copy(source.pointer(), self.pointer(), source.len()) };
         Ok(())
     }
 
@@ -164,7 +159,7 @@ impl DmaBuffer {
 
 impl Drop for DmaBuffer {
     fn drop(&mut self) {
-        if let Some(entry) = self.loan {
+        if let Some(entry) = self.entry {
             entry.take();
         }
     }

@@ -70,6 +70,10 @@ impl Kernel {
     /// Starts a built-in app in the background, from its name, a space and its arguments.
     pub fn start(&'static self, command_line: &str) -> Result<ProcessId, LoadError> {
         let (name, arguments) = command_line.split_once(' ').unwrap_or((command_line, ""));
+        self.start_with(name, arguments)
+    }
+
+    pub fn start_with(&'static self, name: &str, arguments: &str) -> Result<ProcessId, LoadError> {
         let binary = self.image().app(name).ok_or(LoadError::NoSuchApp)?;
         self.reserve(binary, true)?.start(arguments)
     }
@@ -94,7 +98,7 @@ impl Kernel {
         // SAFETY: the pages are free, and count as occupied while the entry holds them.
         let mut buffer = unsafe {
             span.zero(self.cache);
-            DmaBuffer::on_loan(span, entry)
+            DmaBuffer::recorded(span, entry, false)
         };
         buffer.slice(0..len)?;
         Ok(buffer)

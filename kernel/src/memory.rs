@@ -167,7 +167,7 @@ impl Memory {
         self.loans_used.set(self.loans_used.get().max(index + 1));
         // SAFETY: the lines are the process's. While the entry holds them they stay below its break, and its
         // RAM is not given to another.
-        Ok(unsafe { DmaBuffer::on_loan(span, &self.loans[index]) })
+        Ok(unsafe { DmaBuffer::recorded(span, &self.loans[index], true) })
     }
 
     pub fn loans(&self) -> impl Iterator<Item = Span> {

@@ -3,5 +3,12 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod audio;
+pub mod close_gesture;
+pub mod display;
 pub mod gt967;
 pub mod jd9168s;
+pub mod keys;
+pub mod notice;
+pub mod screen;
+pub mod touch;

@@ -104,6 +104,14 @@ impl<I: InterruptService> Chip for Rv32<'_, I> {
     }
 }
 
+/// Sleeps for good.
+pub fn halt() -> ! {
+    loop {
+        // SAFETY: with no interrupt enabled it only waits.
+        unsafe { asm!("csrw mie, zero", "wfi") };
+    }
+}
+
 /// Runs the instruction in U mode on the middle of three lines, and looks at what it did.
 fn probe_cache_block_zero() -> bool {
     #[unsafe(naked)]

@@ -1,5 +1,7 @@
 //! A display that scans out a scaled picture with see-through windows above it, on black.
 
+use core::fmt;
+
 use crate::ErrorCode;
 use crate::dma::DmaBuffer;
 
@@ -124,4 +126,9 @@ pub trait Display<'a> {
 pub trait DisplayClient {
     /// The hardware no longer reads the surfaces that the flip replaced.
     fn flip_done(&self);
+}
+
+/// Tells the user something, on a panel that no process has.
+pub trait Notice {
+    fn show(&self, text: fmt::Arguments);
 }

@@ -42,12 +42,13 @@ impl<F: Format> Layer<F> {
 
     /// A frame that is refused comes back at once.
     fn show(&mut self, frame: Frame<F>, destination: Rectangle) -> Result<()> {
-        let (memory, geometry) = frame.description();
+        let (address, geometry) = frame.description();
         let (Point { x, y }, Size { width, height }) = (destination.top_left, destination.size);
         let place = [x as u32, y as u32, width, height].map(|value| u16::try_from(value).unwrap_or(u16::MAX));
-        let description: [[u16; 4]; 3] = [bytemuck::cast(memory), geometry, place];
-        let lent = DISPLAY
-            .with_read_only(0, bytemuck::bytes_of(&description), || DISPLAY.command(SHOW, self.number, 0));
+        let description = [geometry, place];
+        let lent = DISPLAY.with_read_only(0, bytemuck::bytes_of(&description), || {
+            DISPLAY.command(SHOW, self.number, address)
+        });
         match lent {
             Ok(_) => self.staged = Some(Some(ManuallyDrop::new(frame))),
             Err(_) => self.returned.push_back(frame),

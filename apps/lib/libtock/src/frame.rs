@@ -98,10 +98,9 @@ impl<F: Format> Frame<F> {
         self.pixels_mut().chunks_exact_mut(stride).map(move |row| &mut row[..width])
     }
 
-    /// What the display driver is told, but for the destination.
-    pub(crate) fn description(&self) -> ([u32; 2], [u16; 4]) {
-        let memory = [self.lines.as_ptr().expose_provenance() as u32, size_of_val(&*self.lines) as u32];
-        (memory, [F::NUMBER, self.stride_bytes, self.width, self.height])
+    /// Its address, and what else the display driver is told of it.
+    pub(crate) fn description(&self) -> (usize, [u16; 4]) {
+        (self.lines.as_ptr().expose_provenance(), [F::NUMBER, self.stride_bytes, self.width, self.height])
     }
 }
 
