@@ -35,8 +35,13 @@ pub struct Frame {
 }
 
 impl Timedemo<'_> {
+    /// The demo, if it is a file.
+    pub fn file(&self) -> Option<&Path> {
+        Some(Path::new(self.demo)).filter(|path| path.is_file())
+    }
+
     pub fn boot(&self) -> Result<Machine> {
-        let demo_file = Some(Path::new(self.demo)).filter(|path| path.is_file());
+        let demo_file = self.file();
         let is_lump = self.demo.len() <= 8 && !self.demo.contains(['.', '/', ' ', '"']);
         ensure!(demo_file.is_some() || is_lump, "there is no demo file {}", self.demo);
         let demo = demo_file.map_or(Ok(self.demo.into()), argument_for)?;

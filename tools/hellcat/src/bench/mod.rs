@@ -1,5 +1,7 @@
 //! `hellcat bench`: what a frame costs, in modelled cycles.
 
+mod peer;
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -22,6 +24,9 @@ pub struct Args {
     /// A demo: a lump's name, or a file
     #[arg(long, value_name = "D")]
     pub demo: String,
+    /// Play it in doomgeneric too, built as the vendor builds it. This needs the checkout, on Debian
+    #[arg(long)]
+    pub peer: bool,
     /// More of Doom's command line
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, default_value = "")]
     pub args: String,
@@ -78,10 +83,15 @@ pub fn run(args: &Args) -> Result<()> {
             machine.start_profile();
         }
     })?;
-    let figures = summarise(&frames)?;
+    let mut figures = summarise(&frames)?;
     if let Some(folder) = &args.profile {
         let elf_folder = folder_of(&Firmware::path(demo.image)?)?;
         crate::profile::save(&mut machine, frames.len() as u64 - 1, &[elf_folder], folder)?;
+    }
+    if args.peer {
+        figures.extend(
+            summarise(&peer::play(&demo)?)?.into_iter().map(|(name, value)| (format!("peer_{name}"), value)),
+        );
     }
     if args.json {
         println!("{}", Value::Object(figures));
