@@ -18,7 +18,8 @@ SECTIONS {
         _apps_start = .;
     }
 
-    .stack (_ram_end - SIZEOF(.bss) - _stack_size - 4K) & ~(4K - 1) (NOLOAD) : {
+    . = (_ram_end - SIZEOF(.bss) - _stack_size - 4K) & ~(4K - 1);
+    .stack (NOLOAD) : {
         _stack_guard = .;
         . += 4K + _stack_size;
         _stack_top = .;

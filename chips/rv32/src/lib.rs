@@ -40,7 +40,7 @@ pub struct Features {
 }
 
 pub struct Rv32<'a, I> {
-    clint: &'a Clint<'a>,
+    clint: &'a Clint<'static>,
     plic: &'a Plic,
     devices: &'a I,
     features: Features,
@@ -51,7 +51,7 @@ impl<'a, I: InterruptService> Rv32<'a, I> {
     ///
     /// # Panics
     /// If the core has fewer than 8 PMP entries, or protects in steps of more than 4 KiB.
-    pub fn new(clint: &'a Clint<'a>, plic: &'a Plic, devices: &'a I) -> Self {
+    pub fn new(clint: &'a Clint<'static>, plic: &'a Plic, devices: &'a I) -> Self {
         let pmp_entries = pmp::init(start::stack_guard());
         // SAFETY: these take privileges from processes, or give them harmless ones. A core without S mode or
         // without the cache-block extensions lacks some of the registers.

@@ -1,6 +1,7 @@
 //! The Hellcat host tool: one module per subcommand, each with its `Args` and a `run`.
 
 pub mod bench;
+pub mod build;
 pub mod card;
 pub mod firmware;
 pub mod profile;
@@ -18,6 +19,8 @@ pub enum Command {
     Run(run::Args),
     Card(card::Args),
     Bench(bench::Args),
+    Image(build::ImageArgs),
+    Build(build::BuildArgs),
 }
 
 impl Command {
@@ -26,6 +29,8 @@ impl Command {
         match self {
             Self::Run(args) => run::run(&args),
             Self::Bench(args) => bench::run(&args),
+            Self::Image(args) => build::image(&args),
+            Self::Build(args) => build::build(&args),
             Self::Card(args) => card::run(&args),
         }
     }

@@ -1,0 +1,84 @@
+//! Hellcat on QEMU's `virt` machine. `hellcat run --board qemu-virt` starts it with every device below.
+
+#![no_std]
+#![no_main]
+
+use board::Board;
+use capsules_core::virtual_alarm;
+use capsules_storage::files::{self, Files};
+use kernel::dma::Coherent;
+use kernel::hil::display::Size;
+use kernel::hil::time::Alarm;
+use kernel::static_init;
+use rv32::{Clint, Plic, Rv32};
+use virt::disk::Disk;
+use virt::gpu::Gpu;
+use virt::input::Input;
+use virt::sound::Sound;
+use virt::uart::Uart;
+use virt::{DeviceType, Devices};
+
+const DEFAULT_APP: &str = "hello";
+
+/// The same as the YuzukiNeko's, so that the same touches do the same.
+const PANEL: Size = Size { width: 1024, height: 768 };
+
+/// The host asks for a checksum of every picture by having QEMU put `TRACE_PICTURES` in this word.
+const REQUEST: usize = 0x8000_0000;
+const TRACE_PICTURES: u32 = u32::from_le_bytes(*b"PICS");
+
+// The frame buffer, and the devices' queues.
+board::heap!(capsules_storage::HEAP_BYTES + (4 << 20));
+
+#[unsafe(no_mangle)]
+extern "C" fn main() -> ! {
+    // SAFETY: these are the machine's addresses, each is driven here alone, and no process has memory yet.
+    let (uart, clint, plic, slots, request) = unsafe {
+        (
+            &*static_init!(Uart, Uart::new(virt::UART)),
+            &*static_init!(Clint, Clint::new(virt::CLINT, virt::TIMER_HZ)),
+            &*static_init!(Plic, Plic::new(virt::PLIC, virt::INTERRUPTS)),
+            virt::virtio_slots(),
+            core::ptr::with_exposed_provenance::<u32>(REQUEST).read_volatile(),
+        )
+    };
+    let board = Board::new(uart, clint, &Coherent, DEFAULT_APP);
+    let mut devices = Devices::default();
+    let mut attach = |interrupt, device| {
+        devices.attach(interrupt, device);
+        plic.enable(interrupt);
+    };
+    attach(virt::UART_INTERRUPT, uart);
+
+    let input = &*static_init!(Input, Input::new(PANEL));
+    for (interrupt, kind, transport) in slots {
+        match kind {
+            DeviceType::GPU => {
+                let alarm = virtual_alarm!(board.alarms);
+                let gpu = &*static_init!(Gpu, Gpu::new(transport, PANEL, alarm, request == TRACE_PICTURES));
+                alarm.set_alarm_client(gpu);
+                board.display(gpu, u8::MAX);
+            }
+            DeviceType::Sound => {
+                let sound = &*static_init!(Sound, Sound::new(transport));
+                board.audio(sound, u8::MAX);
+                attach(interrupt, sound);
+            }
+            DeviceType::Input => {
+                input.add(transport);
+                attach(interrupt, input);
+            }
+            DeviceType::Block => {
+                let disk = &*static_init!(Disk, Disk::new(transport));
+                let files = &*static_init!(Files, Files::new(disk, board.kernel.create_grant(files::DRIVER)));
+                files.start();
+                board.kernel.add_driver(files::DRIVER, files);
+                attach(interrupt, disk);
+            }
+            _ => {}
+        }
+    }
+    board.touch(input);
+    board.keyboard(input);
+    board.run("QEMU virt", &Rv32::new(clint, plic, &devices))
+}

@@ -1,0 +1,127 @@
+//! `hellcat image` and `hellcat build`: from crates to a board's image, or to an app's bundle.
+
+mod cargo;
+mod elf;
+pub mod tab;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use self::cargo::{Binary, Workspace};
+use crate::firmware::COMMAND_LINE_BYTES;
+
+/// The app that a test kernel runs in every role.
+const TEST_APP: &str = "test-app";
+
+/// Builds a board's kernel and its apps into one image, in `out/`.
+#[derive(clap::Args)]
+pub struct ImageArgs {
+    /// A crate in `boards/`
+    #[arg(long, default_value = "yuzukineko")]
+    board: String,
+    /// One more app to build in: a binary of this workspace, or a .tab or .tbf file
+    #[arg(long = "app", value_name = "APP")]
+    apps: Vec<String>,
+    /// Leave out the board's own apps
+    #[arg(long)]
+    bare: bool,
+    /// Where to write the image, instead of out/BOARD.bin
+    #[arg(short, long)]
+    output: Option<PathBuf>,
+}
+
+/// Builds the apps of a crate, each into NAME.tab and NAME.elf beside its Cargo.toml.
+#[derive(clap::Args)]
+pub struct BuildArgs {
+    /// The crate's folder
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+    /// Only the app of this name
+    #[arg(long)]
+    bin: Option<String>,
+    /// The folder to write to instead
+    #[arg(short, long)]
+    output: Option<PathBuf>,
+}
+
+/// The checkout that this tool was built from, which has the boards, `libtock` and the compiler's flags.
+pub fn source() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the tool is in tools/hellcat")
+}
+
+pub fn image(args: &ImageArgs) -> Result<()> {
+    let workspace = Workspace::of(source())?;
+    let board = workspace.binary(&args.board)?;
+    let own_apps = if args.bare { &[][..] } else { &board.apps };
+    let bytes = assemble(&workspace, board, &[], &args.board, own_apps.iter().chain(&args.apps))?;
+    write(&args.output.clone().unwrap_or_else(|| out(&args.board, "bin")), &bytes)
+}
+
+/// Builds the board's test kernel, and returns where its image is.
+pub fn test_image(board: &str) -> Result<PathBuf> {
+    let (workspace, name) = (Workspace::of(source())?, format!("{board}-test"));
+    let bytes = assemble(&workspace, workspace.binary(board)?, &["board/test-kernel"], &name, [TEST_APP])?;
+    let path = out(&name, "bin");
+    write(&path, &bytes).map(|()| path)
+}
+
+pub fn build(args: &BuildArgs) -> Result<()> {
+    let manifest = args.folder.join("Cargo.toml");
+    let manifest = manifest.canonicalize().with_context(|| format!("cannot find {}", manifest.display()))?;
+    let workspace = Workspace::of(&args.folder)?;
+    let chosen =
+        |app: &&Binary| app.manifest == manifest && args.bin.as_ref().is_none_or(|bin| *bin == app.name);
+    let apps: Vec<_> = workspace.binaries.iter().filter(chosen).collect();
+    ensure!(!apps.is_empty(), "{} has no such app", manifest.display());
+    let folder = args.output.as_ref().unwrap_or(&args.folder);
+    for app in apps {
+        let tbf = build_app(app, &folder.join(format!("{}.elf", app.name)))?;
+        let path = folder.join(format!("{}.tab", app.name));
+        write(&path, &tab::pack(&app.name, &tbf)?)?;
+        println!("{}: {} bytes", path.display(), tbf.len());
+    }
+    Ok(())
+}
+
+/// The kernel, the apps, and an empty command line.
+fn assemble(
+    workspace: &Workspace,
+    board: &Binary,
+    features: &[&str],
+    name: &str,
+    apps: impl IntoIterator<Item: AsRef<str>>,
+) -> Result<Vec<u8>> {
+    let kernel = board.build_kernel(features)?;
+    write(&out(name, "elf"), &kernel)?;
+    let mut image = elf::kernel_bytes(&kernel)?;
+    for app in apps {
+        let (app, path) = (app.as_ref(), Path::new(app.as_ref()));
+        image.extend(match path.extension() {
+            Some(_) => tab::read_app(path)?,
+            None => build_app(workspace.binary(app)?, &out(app, "elf"))?,
+        });
+    }
+    image.resize(image.len() + COMMAND_LINE_BYTES, 0);
+    Ok(image)
+}
+
+/// Returns the TBF, and keeps the ELF file for debuggers.
+fn build_app(app: &Binary, keep_elf: &Path) -> Result<Vec<u8>> {
+    let elf = app.build_app()?;
+    write(keep_elf, &elf)?;
+    elf::to_tbf(&app.name, &elf).with_context(|| format!("cannot package {}", app.name))
+}
+
+fn out(name: &str, extension: &str) -> PathBuf {
+    source().join(format!("out/{name}.{extension}"))
+}
+
+/// Replaces the file in one step, since a test may be reading it.
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let partial = path.with_added_extension(format!("{}.part", std::process::id()));
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    let written = folder.and_then(|()| fs::write(&partial, bytes)).and_then(|()| fs::rename(&partial, path));
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
