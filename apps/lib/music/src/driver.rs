@@ -60,8 +60,9 @@ struct Note {
 }
 
 pub struct Driver {
+    /// No channel plays louder than this.
+    pub volume: u8,
     bank: Bank,
-    volume: u8,
     channels: [Channel; CHANNELS],
     /// The oldest first.
     notes: Vec<Note, VOICES>,

@@ -44,14 +44,14 @@ pub struct Music {
     /// What takes over once the sound has faded out. No song means silence.
     next: Option<(Option<Song>, bool)>,
     paused: bool,
-    muted: bool,
+    volume: u8,
 }
 
 impl Music {
     /// Silence, at full volume.
     pub fn new(bank: Bank) -> Self {
         let (player, chip) = (Player::new(bank), Opl::default());
-        Self { player, chip, output: Output::default(), next: None, paused: false, muted: false }
+        Self { player, chip, output: Output::default(), next: None, paused: false, volume: FULL_VOLUME }
     }
 
     /// Plays a song in place of any other, and ends a pause.
@@ -68,9 +68,9 @@ impl Music {
     }
 
     /// From 0 to [`FULL_VOLUME`]. As in the DOS game it caps each channel's volume, so the loudest fall first.
+    /// At 0 the song stands still.
     pub fn set_volume(&mut self, volume: u8) {
-        self.muted = volume == 0;
-        self.player.set_volume(volume.min(FULL_VOLUME), &mut self.chip);
+        self.volume = volume.min(FULL_VOLUME);
     }
 
     /// Whether a song has events still to come, paused or not.
@@ -80,17 +80,23 @@ impl Music {
 
     /// Overwrites `samples` with what comes next. Silence costs next to nothing.
     pub fn render(&mut self, samples: &mut [i16]) {
-        if let Some((song, looping)) = self.next.take_if(|_| self.output.has_faded()) {
-            (self.chip, self.output) = (Opl::default(), Output::unfaded());
-            self.player.start(song, looping, &mut self.chip);
+        let Self { player, chip, output, volume, .. } = self;
+        if output.has_faded() {
+            if let Some((song, looping)) = self.next.take() {
+                (*chip, *output) =
+                    (Opl::default(), if *volume > 0 { Output::unfaded() } else { Output::default() });
+                player.start(song, looping, chip);
+            }
+            player.set_volume(*volume, chip);
         }
-        let sounding = self.player.is_playing() || self.chip.is_sounding();
-        let audible = sounding && !self.paused && !self.muted && self.next.is_none();
-        if !audible && self.output.has_faded() && (self.paused || !sounding) {
+        let sounding = player.is_playing() || chip.is_sounding();
+        let audible = sounding && !self.paused && *volume > 0 && self.next.is_none();
+        if !audible && output.has_faded() {
             return samples.fill(0);
         }
-        let Self { player, chip, output, .. } = self;
         output.render(samples, audible, |block| {
+            // A step for each block is too small to click.
+            player.set_volume((*volume).clamp(player.volume().saturating_sub(1), player.volume() + 1), chip);
             player.advance(chip);
             chip.render(block);
         });

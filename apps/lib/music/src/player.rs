@@ -29,8 +29,14 @@ impl Player {
         self.driver.start(chip);
     }
 
+    pub fn volume(&self) -> u8 {
+        self.driver.volume
+    }
+
     pub fn set_volume(&mut self, volume: u8, chip: &mut impl Registers) {
-        self.driver.set_volume(volume, chip);
+        if volume != self.volume() {
+            self.driver.set_volume(volume, chip);
+        }
     }
 
     pub fn is_playing(&self) -> bool {

@@ -3,11 +3,11 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
-use music::{BLOCK, Bank, CHIP_RATE, Opl, Player, Registers, Song};
+use music::{BLOCK, Bank, CHIP_RATE, Music, Opl, Player, Registers, Song};
 use wad::Library;
 
 pub const WINDOW: usize = 32768;
-const BANDS: usize = 29;
+pub const BANDS: usize = 29;
 /// The lowest third-octave band is centred here.
 const LOWEST_HZ: f32 = 25.0;
 /// A band carries energy if it is within this of the second's total, and above the floor.
@@ -45,6 +45,23 @@ pub fn tracks() -> Vec<Track> {
     }
     assert_eq!(tracks.len(), 80);
     tracks
+}
+
+/// A MIDI file of 96 ticks a beat, with these tracks' events.
+pub fn midi(tracks: &[&[u8]]) -> Vec<u8> {
+    let mut file = [b"MThd\0\0\0\x06\0\x01", &(tracks.len() as u16).to_be_bytes()[..], &[0, 96]].concat();
+    for events in tracks {
+        file.extend(
+            [b"MTrk", &(events.len() as u32 + 4).to_be_bytes()[..], events, &[0, 0xFF, 0x2F, 0]].concat(),
+        );
+    }
+    file
+}
+
+pub fn render(music: &mut Music, length: usize) -> Vec<f32> {
+    let mut samples = vec![0; length];
+    music.render(&mut samples);
+    samples.into_iter().map(f32::from).collect()
 }
 
 /// Our chip and the reference, given the same writes.
