@@ -4,16 +4,18 @@ HELLCAT = out/hellcat
 TARGET = riscv32imac-unknown-none-elf
 WADS = .cache/wads/freedoom2.wad
 QEMU = .cache/qemu/qemu-system-riscv32
+DISK_TOOLS = .cache/disk-tools/bin
 
 # Make would expand a dollar sign in a file name, and the shell a quote.
 quoted = '$(subst ','\'',$(value $(1)))'
 
-.PHONY: all toolchain run test test-long lint clean
+.PHONY: all toolchain run test test-long lint clean flash load selftest
 
 all: toolchain
 	cargo build --release --locked --package hellcat
 	@mkdir -p out && rm -f $(HELLCAT) && cp "$${CARGO_TARGET_DIR:-target}/release/hellcat" $(HELLCAT)
 	$(HELLCAT) image
+	$(HELLCAT) flash --uf2 out/yuzukineko.uf2
 
 toolchain:
 	@tools/setup/rv32.sh
@@ -24,13 +26,25 @@ $(WADS):
 $(QEMU):
 	@tools/setup/qemu.sh
 
+$(DISK_TOOLS):
+	@tools/setup/disk-tools.sh
+
 run: all $(if $(value WAD),,$(WADS))
 	$(HELLCAT) run $(if $(value WAD),$(call quoted,WAD),.cache/wads/freedoom1.wad)
 
-test: all $(WADS) $(QEMU)
+flash: all
+	$(HELLCAT) flash $(if $(value LOADER),--loader $(call quoted,LOADER))
+
+selftest: all
+	$(HELLCAT) flash --ram --app selftest
+
+load: all
+	$(HELLCAT) flash --ram $(if $(value APP),--app $(call quoted,APP))
+
+test: all $(WADS) $(QEMU) $(DISK_TOOLS)
 	cargo test --locked
 
-test-long: all $(WADS) $(QEMU)
+test-long: all $(WADS) $(QEMU) $(DISK_TOOLS)
 
 lint: toolchain
 	cargo fmt --all --check
@@ -38,4 +52,4 @@ lint: toolchain
 
 clean:
 	cargo clean
-	rm -f out/*.bin out/*.elf $(HELLCAT)
+	rm -f out/*.bin out/*.elf out/*.uf2 $(HELLCAT)

@@ -27,8 +27,9 @@ const DISPLAY_ON: &[u8] = &[0x29];
 /// Each action, and the milliseconds to wait after it.
 const POWER_ON: [(Action, u32); 6] = [
     (Action::ResetPin { high: true }, 100),
-    (Action::ResetPin { high: false }, 100),
-    (Action::ResetPin { high: true }, 100),
+    (Action::ResetPin { high: false }, 80),
+    // The vendor waits 100 ms, but a panel that was awake, as after a restart, needs this long.
+    (Action::ResetPin { high: true }, 120),
     (Action::Send(SETTINGS), 0),
     (Action::Send(&[LEAVE_SLEEP]), 120),
     (Action::Send(&[DISPLAY_ON]), 20),

@@ -103,8 +103,6 @@ const PERIODS: usize = 6;
 
 /// The volume code for 0 dB. A step is 0.75 dB, and higher codes clip.
 const UNITY_GAIN: u32 = 0xA0;
-/// -7.5 dB, at which the vendor's own games drive this speaker.
-const FIRST_VOLUME: u8 = 215;
 const AMPLIFIER_WAKE_MS: u32 = 20;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -152,7 +150,7 @@ impl Codec {
         amplifier.make_output(false);
         Bus::CODEC.restart();
         CODEC.ramp.modify(RAMP::AGAINST_POPS::SET + RAMP::MANUAL::SET);
-        self.set_volume(FIRST_VOLUME);
+        self.set_volume(0);
         CODEC.digital.modify(DIGITAL::ATTENUATION::CLEAR);
         CODEC.output.modify(OUTPUT::GAIN::Loudest);
         prepare_capture();

@@ -3,7 +3,9 @@
 pub mod bench;
 pub mod build;
 pub mod card;
+pub mod console;
 pub mod firmware;
+pub mod flash;
 pub mod profile;
 pub mod run;
 pub mod symbols;
@@ -18,6 +20,8 @@ use clap::Parser;
 pub enum Command {
     Run(run::Args),
     Card(card::Args),
+    Flash(flash::Args),
+    Console(console::Args),
     Bench(bench::Args),
     Image(build::ImageArgs),
     Build(build::BuildArgs),
@@ -31,6 +35,8 @@ impl Command {
             Self::Bench(args) => bench::run(&args),
             Self::Image(args) => build::image(&args),
             Self::Build(args) => build::build(&args),
+            Self::Flash(args) => flash::run(&args),
+            Self::Console(args) => console::run(&args),
             Self::Card(args) => card::run(&args),
         }
     }

@@ -93,17 +93,23 @@ impl Display {
         }
     }
 
-    /// Brings the path up as far as the panel, whose own start then runs on alarms.
-    pub fn start(&'static self) -> Result<(), Failure> {
+    /// Brings the path up as far as the panel, whose own start then runs on alarms. `announce` hears of each
+    /// step before it starts, since a block without its clock may hang the bus.
+    pub fn start(&'static self, announce: impl Fn(&str)) -> Result<(), Failure> {
         self.alarm.set_alarm_client(self);
         self.panel.set_client(self);
+        announce("display engine");
         self.scene.borrow().start();
+        announce("TCON and video PLL");
         dsi::start_clock();
         tcon::prepare(&self.timing)?;
+        announce("DSI host");
         dphy::start_clock();
         dsi::prepare(&self.timing);
+        announce("D-PHY");
         dphy::start(&self.timing);
         dsi::start_clock_lane();
+        announce("panel");
         self.state.set(State::Starting);
         self.panel.power_on();
         Ok(())
@@ -120,8 +126,13 @@ impl Display {
         tcon::show_colour_bars(on);
     }
 
+    /// Whether video runs, and the backlight is driven.
+    pub fn is_lit(&self) -> bool {
+        self.state.get() == State::Lit
+    }
+
     fn drive_backlight(&self) {
-        if self.state.get() == State::Lit {
+        if self.is_lit() {
             self.backlight.channel.set(self.backlight.level.get(), self.backlight.polarity.get());
         }
     }

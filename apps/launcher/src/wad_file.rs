@@ -1,0 +1,85 @@
+//! What the launcher wants of a WAD: its kind of maps, and its title picture.
+
+use libtock::files::File;
+use wad::{Library, Picture, ReadError, Source};
+
+use crate::sheet::{Palette, Sheet, rgb};
+
+pub const TITLE_WIDTH: usize = 320;
+pub const TITLE_HEIGHT: usize = 200;
+/// Enough for the widest title pictures that are made for this engine's format.
+const LARGEST_TITLE: usize = 256 * 1024;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Maps {
+    None,
+    /// `E1M1` and so on, up to this episode.
+    Episodes(u8),
+    /// `MAP01` and so on.
+    Numbered,
+}
+
+impl Maps {
+    /// Whether a game with these maps can play an add-on. The shareware game takes none.
+    pub fn can_play(self, add_on: Self) -> bool {
+        match (self, add_on) {
+            (Self::Episodes(has), Self::Episodes(needs)) => has >= needs.clamp(2, 4),
+            (_, Self::None) => self > Self::Episodes(1),
+            _ => self == add_on,
+        }
+    }
+}
+
+struct CardFile(File);
+
+impl Source for CardFile {
+    fn size(&self) -> u64 {
+        self.0.len().into()
+    }
+
+    fn read_at(&self, offset: u32, buffer: &mut [u8]) -> Result<(), ReadError> {
+        (self.0.read_at(offset, buffer) == Ok(buffer.len())).then_some(()).ok_or(ReadError("unreadable"))
+    }
+}
+
+/// One that is damaged just has nothing to show. Doom says what is wrong with it.
+pub struct WadFile(Library);
+
+impl WadFile {
+    pub fn open(path: &str) -> Option<Self> {
+        Library::open(path, CardFile(File::open(path).ok()?)).ok().map(Self)
+    }
+
+    pub fn maps(&self) -> Maps {
+        let maps = self.0.ids().map(|id| match self.0.name(id).bytes() {
+            [b'E', episode @ b'1'..=b'9', b'M', b'1'..=b'9', 0, ..] => Maps::Episodes(episode - b'0'),
+            [b'M', b'A', b'P', b'0'..=b'9', b'0'..=b'9', 0, ..] => Maps::Numbered,
+            _ => Maps::None,
+        });
+        maps.max().unwrap_or(Maps::None)
+    }
+
+    pub fn palette(&self) -> Option<Palette> {
+        let mut colours = [[0; 3]; 256];
+        self.0.read_at(self.0.find("PLAYPAL")?, 0, colours.as_flattened_mut()).ok()?;
+        Some(colours.map(rgb))
+    }
+
+    /// Of a wide picture, the middle.
+    pub fn title(&self) -> Option<Sheet> {
+        let lump =
+            self.0.read(self.0.find("TITLEPIC").filter(|&id| self.0.size(id) <= LARGEST_TITLE)?).ok()?;
+        let picture = Picture::parse(&lump)?;
+        let mut sheet = Sheet::new(TITLE_WIDTH, TITLE_HEIGHT);
+        let margin = usize::from(picture.header.width).saturating_sub(TITLE_WIDTH) / 2;
+        for x in 0..TITLE_WIDTH {
+            for post in picture.column(margin + x) {
+                sheet
+                    .column_mut(x, post.top.into())
+                    .zip(post.pixels)
+                    .for_each(|(pixel, &index)| *pixel = index);
+            }
+        }
+        Some(sheet)
+    }
+}

@@ -1,3 +1,0 @@
-//! Wiring, memory map and policy of the YuzukiNeko board.
-
-#![no_std]

@@ -1,0 +1,45 @@
+//! `hellcat console`: a real board's console.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use anyhow::{Context, Result, bail};
+use serial2::SerialPort;
+
+const BAUD: u32 = 115_200;
+
+/// Shows a real board's console, and sends it the lines that you type. Ctrl-C ends it.
+///
+/// The console is UART1: connect a 3.3 V adapter's RX to PB0, its TX to PB1, and ground.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The adapter's port, such as /dev/ttyUSB0
+    port: PathBuf,
+}
+
+pub fn open(path: &Path) -> Result<SerialPort> {
+    SerialPort::open(path, BAUD).or_else(|error| match error.kind() {
+        ErrorKind::PermissionDenied => {
+            bail!(
+                "you may not use {}: join its group (`sudo adduser $USER dialout`) and log in again",
+                path.display()
+            )
+        }
+        _ => Err(error).with_context(|| format!("cannot open the serial port {}", path.display())),
+    })
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let port = open(&args.port)?;
+    let mut sender = port.try_clone()?;
+    thread::spawn(move || io::copy(&mut io::stdin(), &mut sender));
+    let (mut screen, mut bytes) = (io::stdout(), [0; 1024]);
+    loop {
+        match port.read(&mut bytes) {
+            Err(error) if error.kind() == ErrorKind::TimedOut => {}
+            Ok(0) | Err(_) => bail!("{} was unplugged", args.port.display()),
+            Ok(len) => screen.write_all(&bytes[..len]).and_then(|()| screen.flush())?,
+        }
+    }
+}
