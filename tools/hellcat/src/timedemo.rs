@@ -11,7 +11,7 @@ use crate::card::CardImage;
 use crate::firmware::{Firmware, PANIC, argument_for};
 
 /// How Doom's last line begins.
-pub const TIMED: &str = "doom: timed ";
+const TIMED: &str = "doom: timed ";
 /// Board time in which Doom has to show a picture or print a line.
 const PATIENCE: Duration = Duration::from_secs(20);
 

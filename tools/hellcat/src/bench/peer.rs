@@ -21,7 +21,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Returns the peer's ELF file.
 fn build() -> Result<Vec<u8>> {
-    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let checkout = crate::build::source();
     let set_up = Command::new(checkout.join("tools/setup/peer.sh")).stdout(std::io::stderr()).status();
     ensure!(
         set_up.context("it needs the checkout that this program was built in")?.success(),

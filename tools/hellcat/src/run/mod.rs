@@ -121,6 +121,13 @@ impl Args {
         Ok(line.join(" "))
     }
 
+    /// The name of the process that the command line starts.
+    fn started_app(&self) -> Option<String> {
+        let line = self.command_line().ok()?;
+        let first = Path::new(line.trim_start_matches('"').split([' ', '"']).next()?);
+        Some(first.file_stem()?.to_str()?.into())
+    }
+
     fn machine(&self) -> Result<Machine> {
         let Some(path) = &self.nor else {
             return Firmware::load(self.image.as_deref())?.starting(&self.command_line()?)?.boot(self.seed);

@@ -12,11 +12,10 @@ use super::debugger::{Board, Debugger, Verdict};
 use super::record::{self, Recording, cannot_write};
 use super::{Args, Script};
 use crate::firmware::PANIC;
-use crate::timedemo::TIMED;
 
 /// How much board time passes between looks at standard input.
 const SLICE: Duration = Duration::from_millis(20);
-/// How long the board goes on after its last scripted event, its timed demo or its panic.
+/// How long the board goes on after its last scripted event, its app's end or its panic.
 const AFTERMATH: Duration = Duration::from_millis(500);
 
 pub struct Session {
@@ -25,8 +24,8 @@ pub struct Session {
     script: Script,
     /// The board time at which it ends.
     end: Option<Duration>,
-    /// Nobody has said when it ends, and nobody is watching.
-    open_ended: bool,
+    /// The app whose end is the run's, if nobody has said when that is and nobody is watching.
+    main_app: Option<String>,
     /// A panic or a violation that did not end the run at once.
     failure: Option<String>,
     interrupted: Arc<AtomicBool>,
@@ -56,7 +55,7 @@ impl Session {
             board,
             debugger,
             script,
-            open_ended,
+            main_app: args.started_app().filter(|_| open_ended),
             failure: None,
             interrupted,
             typed,
@@ -142,7 +141,10 @@ impl Session {
 
     fn watch(&mut self, line: String) {
         let panicked = line.starts_with(PANIC);
-        if panicked || self.open_ended && line.starts_with(TIMED) {
+        let ended = |app: &String| {
+            ["exited", "faulted"].iter().any(|how| line.starts_with(&format!("kernel: {app} {how}")))
+        };
+        if panicked || self.main_app.as_ref().is_some_and(ended) {
             self.end_by(self.board.machine.time() + AFTERMATH);
         }
         if panicked {
