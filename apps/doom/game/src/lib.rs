@@ -1,3 +1,36 @@
 //! Doom as a value: screens, menus and the flow between levels.
+//!
+//! The caller feeds a [`Game`] with [`Input`], calls [`Game::tick`] 35 times a second, carries out
+//! the [`Event`]s that come of it, and lends it frames to draw on. Files come through a [`Host`].
 
 #![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod audio;
+mod cheats;
+mod content;
+mod demo;
+mod display;
+mod error;
+mod flow;
+mod game;
+mod host;
+mod input;
+mod menu;
+mod music;
+mod options;
+mod paint;
+mod screens;
+mod settings;
+mod text;
+
+pub use audio::CHANNELS;
+pub use display::Frame;
+pub use error::{Error, Problem};
+pub use game::{Event, Game, Screen, Stage};
+pub use host::Host;
+pub use input::{Control, Input, STICK_RANGE};
+pub use options::{DemoMode, Options};
+pub use settings::{Setting, Settings};

@@ -19,7 +19,7 @@ pub use sprite::Sprite;
 pub use state::{Frame, State, StateId};
 pub use weapon::{Ammo, Weapon, WeaponInfo};
 
-use crate::{Id, OutOfMemory, Point, table::collected};
+use crate::{Id, Level, OutOfMemory, Point, table::collected};
 
 /// An enum whose variants can be listed, numbered and named. A name defaults to the variant's own.
 #[macro_export]
@@ -78,6 +78,8 @@ pub struct Definitions {
     /// Where a weapon is put on entering a state. Only patches add to this.
     pub weapon_offsets: Vec<(StateId, Point)>,
     pub renamed_sprites: Vec<(Sprite, [u8; 4])>,
+    /// Par times in seconds that replace the usual ones.
+    pub pars: Vec<(Level, u16)>,
     pub weapons: [WeaponInfo; Weapon::COUNT],
     pub ammo_limits: [i32; Ammo::COUNT],
     /// How much of each ammunition the small pickup holds.
@@ -104,6 +106,7 @@ impl Default for Definitions {
             kinds: Cow::Borrowed(&kinds::KINDS),
             weapon_offsets: Vec::new(),
             renamed_sprites: Vec::new(),
+            pars: Vec::new(),
             weapons: weapon::WEAPONS,
             ammo_limits: [200, 50, 300, 50],
             clips: [10, 4, 20, 1],

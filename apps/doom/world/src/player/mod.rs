@@ -99,6 +99,13 @@ pub struct Score {
     pub frags: [i32; PlayerId::COUNT],
 }
 
+impl Score {
+    /// The frags of other players, less those of the player whose score this is.
+    pub fn frag_balance(&self, own: PlayerId) -> i32 {
+        self.frags.iter().fold(self.frags[own].wrapping_mul(-2), |sum, &frags| sum.wrapping_add(frags))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Player {
     /// `NOBODY` until the player first spawns.

@@ -1,0 +1,71 @@
+//! Demos in the original's format: a header, a command for each player and tic, and an end marker.
+
+use alloc::{string::String, vec::Vec};
+
+use doom_world::{Buttons, Command, Contest, Flaw, PlayerId, Setup, Skill};
+
+use crate::{Error, Problem};
+
+/// Over ten hours of one player.
+pub const MAX_SIZE: usize = 6 << 20;
+
+const VERSION: u8 = 109;
+/// A patched version 1.9, which keeps all 16 bits of each turn.
+const FINE_TURN_VERSION: u8 = 111;
+const HEADER_SIZE: usize = 13;
+const END: u8 = 0x80;
+
+pub fn is_demo(head: &[u8]) -> bool {
+    matches!(head, [104..=VERSION | FINE_TURN_VERSION, 0..=4, ..])
+}
+
+pub struct Playback {
+    name: String,
+    bytes: Vec<u8>,
+    position: usize,
+    pub setup: Setup,
+    pub episode: u8,
+    pub map: u8,
+    pub viewpoint: PlayerId,
+}
+
+impl Playback {
+    pub fn new(name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
+        let damaged = |cause| Error::in_file(name, Flaw::Damaged(cause));
+        let header: [u8; HEADER_SIZE] = *bytes.first_chunk().ok_or_else(|| damaged("too short for a demo"))?;
+        let [version, skill, episode, map, contest, respawn, fast, no_monsters, viewpoint, present @ ..] = header;
+        if !is_demo(&[version, 0]) {
+            return Err(Error::in_file(name, Problem::DemoVersion(version)));
+        }
+        let setup = Setup {
+            skill: Skill::numbered(skill).unwrap_or(Skill::Nightmare),
+            contest: Contest::numbered(contest).unwrap_or(Contest::Deathmatch),
+            respawn: respawn != 0,
+            fast: fast != 0,
+            no_monsters: no_monsters != 0,
+            present: present.map(|flag| flag != 0),
+        };
+        let viewpoint = PlayerId::numbered(viewpoint).filter(|&id| setup.present[id]);
+        let viewpoint = viewpoint.ok_or_else(|| damaged("the demo's player is not in its game"))?;
+        Ok(Self { name: name.into(), bytes, position: HEADER_SIZE, setup, episode, map, viewpoint })
+    }
+
+    /// `None` at the end marker.
+    pub fn next_command(&mut self) -> Result<Option<Command>, Error> {
+        let (fine, length) = if self.bytes[0] == FINE_TURN_VERSION { (true, 5) } else { (false, 4) };
+        let rest = &self.bytes[self.position..];
+        if rest.first() == Some(&END) {
+            return Ok(None);
+        }
+        let Some(&[forward, sideways, low, ref high @ .., buttons]) = rest.get(..length) else {
+            return Err(Error::in_file(&self.name, Flaw::Damaged("the demo is cut short")));
+        };
+        self.position += length;
+        Ok(Some(Command {
+            forward: forward as i8,
+            sideways: sideways as i8,
+            turn: i16::from_le_bytes(if fine { [low, high[0]] } else { [0, low] }),
+            buttons: Buttons::from_bits_retain(buttons),
+        }))
+    }
+}

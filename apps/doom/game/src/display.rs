@@ -1,0 +1,182 @@
+//! Puts a frame together.
+
+use doom_render::{Canvas, Colors, Rect, Renderer, SCREEN_SIZES, WIDTH};
+use doom_world::{Fixed, Player, Power, table::filled};
+
+use crate::{
+    Error, Game, Setting, Settings,
+    flow::Scene,
+    paint::{BLACK, Painter, SCREEN, lump},
+    screens::*,
+};
+
+/// A frame buffer on loan.
+pub struct Frame<'a> {
+    /// At least [`doom_render::Resolution::frame_len`] of the game's resolution.
+    pub pixels: &'a mut [u16],
+    /// Stays with the buffer, and is 0 at first. By it the game knows what the buffer still holds.
+    pub stamp: &'a mut u32,
+    /// Whether `cbo.zero` may be used on it.
+    pub zeroes_lines: bool,
+}
+
+pub(crate) struct Display {
+    pub renderer: Renderer,
+    pub status_bar: StatusBar,
+    /// Whether the last tic moved the world, so that pictures may lie between it and the one before.
+    pub is_moving: bool,
+    colors: Colors,
+    wipe: Option<Wipe>,
+    palette: usize,
+    /// The number of the latest picture.
+    serial: u32,
+    /// Pictures before this one are of no use, for their palette or their layout.
+    valid_from: u32,
+}
+
+impl Display {
+    pub fn new(colors: Colors, renderer: Renderer) -> Self {
+        let status_bar = StatusBar::default();
+        Self { renderer, status_bar, is_moving: false, colors, wipe: None, palette: 0, serial: 0, valid_from: 1 }
+    }
+
+    pub fn apply(&mut self, settings: &Settings) {
+        self.colors.set_gamma(settings[Setting::Gamma]);
+        self.renderer.set_screen_size(settings[Setting::ScreenSize]);
+        (self.valid_from, self.wipe) = (self.serial + 1, None);
+    }
+
+    /// Says whether a wipe is running, which holds the game up.
+    pub fn advance_wipe(&mut self) -> bool {
+        self.is_moving &= self.wipe.is_none();
+        self.wipe.take_if(|wipe| !wipe.advance());
+        self.wipe.is_some()
+    }
+}
+
+/// Which of PLAYPAL's palettes tints what a player sees.
+fn tint(player: &Player) -> usize {
+    const RED: i32 = 1;
+    const GOLD: i32 = 9;
+    const GREEN: i32 = 13;
+    let rage = if player.has(Power::Strength) { 12 - (player.powers[Power::Strength] >> 6) } else { 0 };
+    let step = |tics: i32, last: i32| (tics.clamp(0, 64) as u32).div_ceil(8).min(last as u32) as i32;
+    (match player.hurt.max(rage) {
+        red @ 1.. => RED + step(red, 7),
+        _ if player.bonus != 0 => GOLD + step(player.bonus, 3),
+        _ if player.shows(Power::RadiationSuit) => GREEN,
+        _ => 0,
+    }) as usize
+}
+
+impl Game {
+    /// Which of PLAYPAL's palettes is shown.
+    pub fn palette(&self) -> usize {
+        if matches!(self.scene, Scene::Level) { tint(&self.world.players[self.console]) } else { 0 }
+    }
+
+    /// The colours of that palette.
+    pub fn rgb565(&self) -> [u16; 256] {
+        self.display.colors.rgb565(self.palette())
+    }
+
+    /// Draws the game as it is `progress` of the way through the last tic.
+    pub fn draw(&mut self, frame: Frame, progress: Fixed) -> Result<(), Error> {
+        let (palette, resolution) = (self.palette(), self.resolution());
+        let display = &mut self.display;
+        display.serial += 1;
+        if core::mem::replace(&mut display.palette, palette) != palette {
+            display.valid_from = display.serial;
+        }
+        let held = Some(core::mem::take(frame.stamp)).filter(|&stamp| stamp >= display.valid_from);
+        let canvas = Canvas::new(frame.pixels, resolution, display.colors.shades(palette));
+        let mut canvas = canvas.zeroing_lines(frame.zeroes_lines);
+        let progress = if display.is_moving { progress } else { Fixed::ONE };
+
+        let reusable = self.draw_scene(&mut canvas, held, progress)?;
+        if let Some(wipe) = &self.display.wipe {
+            wipe.draw(&mut canvas);
+        }
+        if self.menu.is_open() {
+            self.draw_menu(&mut canvas);
+        } else if reusable && self.display.wipe.is_none() {
+            *frame.stamp = self.display.serial;
+        }
+        self.art.failure.take().map_or(Ok(()), |error| Err(error.into()))
+    }
+
+    /// Keeps the screen as it is, to melt it away. Without the memory for that, there is no wipe.
+    pub(crate) fn start_wipe(&mut self) {
+        let resolution = self.resolution();
+        let Ok(mut pixels) = filled(0, resolution.frame_len()) else { return };
+        let mut canvas = Canvas::new(&mut pixels, resolution, self.display.colors.shades(0));
+        if self.draw_scene(&mut canvas, None, Fixed::ONE).is_ok() {
+            self.display.wipe = Some(Wipe::new(pixels, resolution, self.whim));
+        }
+    }
+
+    /// `held` is the picture that the canvas holds. Says whether the next one can build on this.
+    fn draw_scene(&mut self, canvas: &mut Canvas, held: Option<u32>, progress: Fixed) -> Result<bool, Error> {
+        let painter = &mut Painter { surface: canvas, art: &mut self.art };
+        match &self.scene {
+            Scene::Level => return self.draw_level(canvas, held, progress),
+            Scene::Blank => painter.surface.fill(SCREEN, BLACK),
+            Scene::Page { picture, .. } => painter.backdrop(*picture),
+            Scene::Intermission(screen) => screen.draw(painter),
+            Scene::Story(story) => story.draw(painter),
+            Scene::Ending(ending) => ending.draw(painter),
+            Scene::Cast(cast) => cast.draw(painter, &self.world.definitions, &self.texts),
+        }
+        if self.paused {
+            draw_pause_sign(painter, 0);
+        }
+        Ok(false)
+    }
+
+    fn draw_level(&mut self, canvas: &mut Canvas, held: Option<u32>, progress: Fixed) -> Result<bool, Error> {
+        let (display, art, world) = (&mut self.display, &mut self.art, &self.world);
+        let (window, on_map) = (display.renderer.window(), self.automap.is_open);
+        let has_bar = on_map || self.settings[Setting::ScreenSize] < *SCREEN_SIZES.end();
+        let has_border = !on_map && window.width < WIDTH;
+        if has_bar {
+            display.status_bar.update(art, world, self.console, self.face.expression, display.serial);
+            display.status_bar.draw(canvas, held);
+        }
+        if !on_map {
+            display.renderer.draw(canvas, &mut art.graphics, &art.library, world, self.viewpoint, progress)?;
+        }
+
+        let painter = &mut Painter { surface: canvas, art };
+        if on_map {
+            self.automap.draw(painter, world, self.console, &self.texts);
+        } else if has_border && held.is_none() {
+            draw_border(painter, window, if world.edition.has_episodes() { "FLOOR7_2" } else { "GRNROCK" });
+        }
+        let wrote = self.message.draw(painter);
+        if self.paused {
+            draw_pause_sign(painter, if on_map { 0 } else { window.y });
+        }
+        Ok(!on_map && !(has_border && wrote))
+    }
+}
+
+fn draw_pause_sign(painter: &mut Painter, top: i32) {
+    painter.draw((WIDTH - 68) / 2, top + 4, "M_PAUSE");
+}
+
+fn draw_border(painter: &mut Painter, window: Rect, flat: &str) {
+    const TILE: i32 = 8;
+    let (right, bottom) = (window.columns().end, window.rows().end);
+    painter.tile(Rect::new(0, 0, WIDTH, window.y), flat);
+    painter.tile(Rect::new(0, bottom, WIDTH, BAR_TOP - bottom), flat);
+    painter.tile(Rect { x: 0, width: window.x, ..window }, flat);
+    painter.tile(Rect { x: right, width: WIDTH - right, ..window }, flat);
+    let rows = [(window.y - TILE, "T"), (bottom, "B")].into_iter();
+    for (y, row) in rows.chain(window.rows().step_by(TILE as usize).map(|y| (y, ""))) {
+        painter.draw(window.x - TILE, y, lump!("BRDR_{row}L"));
+        painter.draw(right, y, lump!("BRDR_{row}R"));
+        for x in window.columns().step_by(TILE as usize).filter(|_| !row.is_empty()) {
+            painter.draw(x, y, lump!("BRDR_{row}"));
+        }
+    }
+}

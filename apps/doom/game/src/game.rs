@@ -1,0 +1,245 @@
+use doom_render::{Colors, PixelFormat, Renderer, Resolution};
+use doom_world::{Definitions, Player, PlayerId, Random, Skill, World};
+use wad::{Library, LumpId, LumpName};
+
+use crate::{
+    DemoMode, Error, Host, Options, Setting, Settings,
+    audio::Audio,
+    cheats::Typed,
+    content::Content,
+    demo::Playback,
+    display::Display,
+    flow::{Order, Scene},
+    input::{Hands, Keyboard},
+    menu::{Menu, Page},
+    paint::Art,
+    screens::*,
+    text::Texts,
+};
+
+/// Something for the caller to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// The volume goes up to 127. The pan goes from 0, on the left, to 255.
+    Play { channel: usize, lump: LumpId, volume: u8, pan: u8 },
+    Place { channel: usize, volume: u8, pan: u8 },
+    Stop { channel: usize },
+    Music { lump: Option<LumpId>, looping: bool },
+    PauseMusic(bool),
+    /// This tic loaded a level.
+    LevelLoaded,
+    /// A timed demo has ended after so many tics. This call ran none.
+    Timed(u32),
+    /// The game is over, and everything has been written.
+    Quit,
+}
+
+/// Which controls are of use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Screen {
+    /// The title pages and demos, which any press leaves for the menu.
+    Title,
+    Play,
+    Automap,
+    Menu,
+    /// A question, or a notice to be dismissed.
+    Prompt,
+    /// An intermission or a finale.
+    Interlude,
+    /// The page on which cheats are typed.
+    Keyboard,
+}
+
+/// What the game is doing, under whatever menu there is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Level,
+    Intermission,
+    Finale,
+    Title,
+}
+
+pub struct Game {
+    pub(crate) options: Options,
+    pub(crate) settings: Settings,
+    pub(crate) texts: Texts,
+    pub(crate) art: Art,
+    pub(crate) audio: Audio,
+    pub(crate) display: Display,
+
+    pub(crate) world: World,
+    /// Whose game this is, and through whose eyes it is seen.
+    pub(crate) console: PlayerId,
+    pub(crate) viewpoint: PlayerId,
+    pub(crate) scene: Scene,
+    /// What happens at the start of the next tic.
+    pub(crate) order: Option<Order>,
+    pub(crate) route: Route,
+    pub(crate) playback: Option<Playback>,
+    /// How many pages and demos the title loop has shown.
+    pub(crate) attractions: usize,
+    pub(crate) paused: bool,
+    /// The generator for all that has no effect on play.
+    pub(crate) whim: Random,
+
+    pub(crate) hands: Hands,
+    pub(crate) keyboard: Keyboard,
+    pub(crate) typed: Typed,
+    pub(crate) menu: Menu,
+    pub(crate) automap: Automap,
+    pub(crate) face: Face,
+    pub(crate) message: Message,
+}
+
+impl Game {
+    /// Opens the files that the options name. `graphics_budget` bounds the cache of pictures, in bytes.
+    pub fn new(
+        options: &Options,
+        format: PixelFormat,
+        graphics_budget: usize,
+        host: &mut dyn Host,
+    ) -> Result<Self, Error> {
+        let Content { library, edition, patches, demo } = Content::gather(options, host)?;
+        let mut options = options.clone();
+        options.demo = options.demo.or(demo.map(|path| (DemoMode::Play, path)));
+        let (definitions, texts) = (Definitions::default(), Texts::default());
+        let require = |name| doom_world::Error::require(&library, name);
+        let colors = Colors::load(&library, require("PLAYPAL")?, require("COLORMAP")?, format)?;
+
+        let first_order = match (&options.demo, options.first_level(edition)) {
+            (Some((_, name)), _) => Order::Demo(name.clone()),
+            (None, Some(level)) => Order::NewGame(options.setup(options.skill.unwrap_or(Skill::Medium)), level),
+            (None, None) => Order::Attract,
+        };
+        let mut game = Self {
+            settings: Settings::default(),
+            audio: Audio::new(&library, &texts, &options),
+            art: Art::new(library, graphics_budget),
+            display: Display::new(colors, Renderer::default()),
+            world: World::new(definitions, edition),
+            console: PlayerId::Green,
+            viewpoint: PlayerId::Green,
+            scene: Scene::Blank,
+            order: Some(first_order),
+            route: Route::default(),
+            playback: None,
+            attractions: 0,
+            paused: false,
+            whim: Random::default(),
+            hands: Hands::default(),
+            keyboard: Keyboard::default(),
+            typed: Typed::new(),
+            menu: Menu::default(),
+            automap: Automap::default(),
+            face: Face::default(),
+            message: Message::default(),
+            options,
+            texts,
+        };
+        if game.options.trace {
+            game.settings.set(Setting::Messages, 0);
+        }
+        game.apply_settings();
+        Ok(game)
+    }
+
+    pub fn next_event(&mut self) -> Option<Event> {
+        self.audio.events.pop_front()
+    }
+
+    /// Frees a channel whose sound has played to its end.
+    pub fn sound_ended(&mut self, channel: usize) {
+        self.audio.ended(channel);
+    }
+
+    /// Reads one more of the graphics that this level will need, and tells whether there was one.
+    pub fn prefetch(&mut self) -> Result<bool, Error> {
+        let Art { graphics, library, .. } = &mut self.art;
+        Ok(matches!(self.scene, Scene::Level) && self.display.renderer.prefetch(graphics, library, &self.world)?)
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.art.library
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn resolution(&self) -> Resolution {
+        if self.settings.is_on(Setting::HighResolution) { Resolution::Double } else { Resolution::Original }
+    }
+
+    /// The world, unless the title pages are up.
+    pub fn world(&self) -> Option<&World> {
+        (self.stage() != Stage::Title).then_some(&self.world)
+    }
+
+    /// The player whose game this is.
+    pub fn player(&self) -> Option<&Player> {
+        self.world().map(|world| &world.players[self.console])
+    }
+
+    pub fn stage(&self) -> Stage {
+        match self.scene {
+            Scene::Level => Stage::Level,
+            Scene::Intermission(_) => Stage::Intermission,
+            Scene::Story(_) | Scene::Ending(_) | Scene::Cast(_) => Stage::Finale,
+            Scene::Blank | Scene::Page { .. } => Stage::Title,
+        }
+    }
+
+    pub fn screen(&self) -> Screen {
+        match (self.menu.page(), self.stage()) {
+            _ if self.menu.dialog.is_some() => Screen::Prompt,
+            (Some(Page::Cheats), _) => Screen::Keyboard,
+            (Some(_), _) => Screen::Menu,
+            _ if self.is_attracting() => Screen::Title,
+            (_, Stage::Level) if self.automap.is_open => Screen::Automap,
+            (_, Stage::Level) => Screen::Play,
+            _ => Screen::Interlude,
+        }
+    }
+
+    /// Whether the title loop is running.
+    pub(crate) fn is_attracting(&self) -> bool {
+        self.stage() == Stage::Title || self.playback.is_some() && self.options.demo.is_none()
+    }
+
+    /// Whether a demo is being played or recorded, so that nothing but commands may change the world.
+    pub(crate) fn is_demo(&self) -> bool {
+        self.playback.is_some()
+    }
+
+    pub(crate) fn adjust(&mut self, setting: Setting, value: i32) {
+        self.settings.set(setting, value);
+        self.apply_settings();
+    }
+
+    /// Moves a setting on by one, and from its last value back to its first.
+    pub(crate) fn cycle(&mut self, setting: Setting) {
+        let next = Some(self.settings[setting] + 1).filter(|next| setting.range().contains(next));
+        self.adjust(setting, next.unwrap_or(*setting.range().start()).into());
+    }
+
+    fn apply_settings(&mut self) {
+        self.audio.volume = 8 * self.settings[Setting::EffectsVolume];
+        self.display.apply(&self.settings);
+    }
+
+    pub(crate) fn play_music(&mut self, track: LumpName, looping: bool) {
+        self.audio.play_music(self.art.library.find(self.texts.lump(track)), looping);
+    }
+
+    pub(crate) fn tell(&mut self, text: &str) {
+        if self.settings.is_on(Setting::Messages) {
+            self.message.show(text);
+        }
+    }
+
+    pub(crate) fn say(&mut self, key: &str) {
+        if self.settings.is_on(Setting::Messages) {
+            self.message.show(self.texts.get(key));
+        }
+    }
+}
