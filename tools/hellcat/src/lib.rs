@@ -10,6 +10,7 @@ pub mod profile;
 pub mod run;
 pub mod symbols;
 pub mod timedemo;
+pub mod trace;
 
 use anyhow::Result;
 use clap::Parser;
@@ -22,6 +23,7 @@ pub enum Command {
     Card(card::Args),
     Flash(flash::Args),
     Console(console::Args),
+    Trace(trace::Args),
     Bench(bench::Args),
     Image(build::ImageArgs),
     Build(build::BuildArgs),
@@ -32,6 +34,7 @@ impl Command {
     pub fn run(self) -> Result<()> {
         match self {
             Self::Run(args) => run::run(&args),
+            Self::Trace(args) => trace::run(&args),
             Self::Bench(args) => bench::run(&args),
             Self::Image(args) => build::image(&args),
             Self::Build(args) => build::build(&args),

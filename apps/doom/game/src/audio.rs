@@ -46,7 +46,8 @@ impl Audio {
     pub fn new(library: &Library, texts: &Texts, options: &Options) -> Self {
         let lumps = core::array::from_fn(|index| {
             // The chaingun's entry has no lump of its own.
-            let effect = if Effect::ALL[index] == Effect::Chgun { Effect::Pistol } else { Effect::ALL[index] };
+            let effect =
+                if Effect::ALL[index] == Effect::Chgun { Effect::Pistol } else { Effect::ALL[index] };
             let name = texts.lump(LumpName::format(format_args!("DS{}", effect.name())));
             library.find(name).filter(|_| !options.no_effects)
         });
@@ -120,7 +121,8 @@ impl Audio {
             }
         }
         for sound in &world.sounds {
-            let origin = if sound.origin == Origin::Private(listener) { Origin::Everywhere } else { sound.origin };
+            let origin =
+                if sound.origin == Origin::Private(listener) { Origin::Everywhere } else { sound.origin };
             if self.lumps[sound.effect].is_some()
                 && let Some(placement) = self.place(world, listener, origin)
             {
@@ -143,7 +145,8 @@ impl Audio {
         let faintest = if world.level.map == 8 { BOSS_MAP_VOLUME.min(full) } else { 0 };
         let distance = Fixed((way.rough_length().0 as u32).min(FAR.0 as u32) as i32).max(NEAR);
         let volume = faintest + (full - faintest) * (FAR - distance).to_int() / (FAR - NEAR).to_int();
-        let left = if way == Point::ORIGIN { Fixed::ZERO } else { (Point::ORIGIN.angle_to(way) - ears.angle).sin() };
+        let left =
+            if way == Point::ORIGIN { Fixed::ZERO } else { (Point::ORIGIN.angle_to(way) - ears.angle).sin() };
         let pan = i32::from(CENTRE) - (left * STEREO_SWING).to_int();
         (volume > 0).then_some(Placement { volume: volume as u8, pan: pan as u8 })
     }

@@ -65,7 +65,8 @@ impl Game {
             self.tell(&format!("x {}, y {}, facing {degrees}", body.at.x.to_int(), body.at.y.to_int()));
             return true;
         }
-        let allowed = self.world.setup.skill != Skill::Nightmare && self.world.players[self.console].health > 0;
+        let allowed =
+            self.world.setup.skill != Skill::Nightmare && self.world.players[self.console].health > 0;
         allowed && self.empower(code).map(|key| self.say(key)).is_some()
     }
 
@@ -106,7 +107,9 @@ impl Game {
                 let power = Power::numbered(POWER_LETTERS.iter().position(|&each| [each] == letter)?)?;
                 match player.has(power) {
                     // With one tic left, a timed power ends as it always does.
-                    true => player.powers[power] = (!matches!(power, Power::Strength | Power::AreaMap)).into(),
+                    true => {
+                        player.powers[power] = (!matches!(power, Power::Strength | Power::AreaMap)).into()
+                    }
                     false => _ = self.world.give_power(id, power),
                 }
                 "STSTR_BEHOLDX"

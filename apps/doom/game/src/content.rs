@@ -24,7 +24,8 @@ impl Content {
     pub fn gather(options: &Options, host: &mut dyn Host) -> Result<Self, Error> {
         let (mut wads, mut patches, mut demo) = (Vec::new(), Vec::new(), None);
         for path in options.files.iter().filter(|path| !is_mac_twin(path)) {
-            let head = File::open(host, path)?.part(0, 64).map_err(|problem| Error::in_file(path, problem))?;
+            let head =
+                File::open(host, path)?.part(0, 64).map_err(|problem| Error::in_file(path, problem))?;
             if head.get(1..4) == Some(b"WAD") || has_extension(path, "wad") {
                 wads.push(Wad::open(host, path)?);
             } else if demo::is_demo(&head) || has_extension(path, "lmp") {

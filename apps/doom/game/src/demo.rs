@@ -32,8 +32,10 @@ pub struct Playback {
 impl Playback {
     pub fn new(name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
         let damaged = |cause| Error::in_file(name, Flaw::Damaged(cause));
-        let header: [u8; HEADER_SIZE] = *bytes.first_chunk().ok_or_else(|| damaged("too short for a demo"))?;
-        let [version, skill, episode, map, contest, respawn, fast, no_monsters, viewpoint, present @ ..] = header;
+        let header: [u8; HEADER_SIZE] =
+            *bytes.first_chunk().ok_or_else(|| damaged("too short for a demo"))?;
+        let [version, skill, episode, map, contest, respawn, fast, no_monsters, viewpoint, present @ ..] =
+            header;
         if !is_demo(&[version, 0]) {
             return Err(Error::in_file(name, Problem::DemoVersion(version)));
         }

@@ -37,7 +37,16 @@ pub(crate) struct Display {
 impl Display {
     pub fn new(colors: Colors, renderer: Renderer) -> Self {
         let status_bar = StatusBar::default();
-        Self { renderer, status_bar, is_moving: false, colors, wipe: None, palette: 0, serial: 0, valid_from: 1 }
+        Self {
+            renderer,
+            status_bar,
+            is_moving: false,
+            colors,
+            wipe: None,
+            palette: 0,
+            serial: 0,
+            valid_from: 1,
+        }
     }
 
     pub fn apply(&mut self, settings: &Settings) {
@@ -143,7 +152,14 @@ impl Game {
             display.status_bar.draw(canvas, held);
         }
         if !on_map {
-            display.renderer.draw(canvas, &mut art.graphics, &art.library, world, self.viewpoint, progress)?;
+            display.renderer.draw(
+                canvas,
+                &mut art.graphics,
+                &art.library,
+                world,
+                self.viewpoint,
+                progress,
+            )?;
         }
 
         let painter = &mut Painter { surface: canvas, art };
@@ -156,7 +172,7 @@ impl Game {
         if self.paused {
             draw_pause_sign(painter, if on_map { 0 } else { window.y });
         }
-        Ok(!on_map && !(has_border && wrote))
+        Ok(!(on_map || has_border && wrote))
     }
 }
 

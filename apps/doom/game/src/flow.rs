@@ -16,7 +16,10 @@ use crate::{
 pub enum Scene {
     /// Before the first screen, and while a level loads.
     Blank,
-    Page { picture: &'static str, tics_left: u32 },
+    Page {
+        picture: &'static str,
+        tics_left: u32,
+    },
     Level,
     Intermission(alloc::boxed::Box<Intermission>),
     Story(Story),
@@ -120,7 +123,8 @@ impl Game {
             let command = match &mut self.playback {
                 Some(playback) => playback.next_command()?,
                 None => {
-                    let (always_run, arrows) = (self.settings.is_on(Setting::AlwaysRun), !self.automap.takes_arrows());
+                    let (always_run, arrows) =
+                        (self.settings.is_on(Setting::AlwaysRun), !self.automap.takes_arrows());
                     Some(self.hands.command(&self.world.players[id], self.world.edition, always_run, arrows))
                 }
             };
@@ -148,7 +152,8 @@ impl Game {
     }
 
     fn run_scene(&mut self) -> Result<(), Error> {
-        let pressing = self.world.setup.players().any(|id| !self.world.players[id].command.buttons.is_empty());
+        let pressing =
+            self.world.setup.players().any(|id| !self.world.players[id].command.buttons.is_empty());
         let next = match &mut self.scene {
             Scene::Level => return self.run_level(),
             Scene::Intermission(screen) => {
@@ -167,7 +172,9 @@ impl Game {
             }
             Scene::Story(story) => match (story.tick(pressing), self.world.level) {
                 (false, _) => None,
-                (true, Level { episode: 0, map: 30 }) => Some(Order::Show(Scene::Cast(Cast::new(&self.world.definitions)))),
+                (true, Level { episode: 0, map: 30 }) => {
+                    Some(Order::Show(Scene::Cast(Cast::new(&self.world.definitions))))
+                }
                 (true, Level { episode: 0, .. }) => Some(Order::NextLevel),
                 (true, _) => Some(Order::Show(Scene::Ending(Ending::new(&self.world)))),
             },
@@ -187,7 +194,10 @@ impl Game {
 
     fn run_level(&mut self) -> Result<(), Error> {
         if !self.paused {
-            if self.settings.is_on(Setting::Smooth) && !self.options.is_timed() && self.world.progress.time > 0 {
+            if self.settings.is_on(Setting::Smooth)
+                && !self.options.is_timed()
+                && self.world.progress.time > 0
+            {
                 self.display.renderer.remember(&self.world, self.viewpoint)?;
                 self.display.is_moving = true;
             }
@@ -235,7 +245,8 @@ impl Game {
 
     fn attract(&mut self) {
         let edition = self.world.edition;
-        let (title, title_tics) = (self.title_picture(), if edition.has_episodes() { 170 } else { 11 * TICS_PER_SECOND });
+        let (title, title_tics) =
+            (self.title_picture(), if edition.has_episodes() { 170 } else { 11 * TICS_PER_SECOND });
         let step = self.attractions % if self.art.has("DEMO4") { 7 } else { 6 };
         self.attractions += 1;
         (self.playback, self.options.demo) = (None, None);
@@ -260,7 +271,10 @@ impl Game {
         paths.extend((!name.starts_with('/')).then(|| format!("/{file}")));
         for path in paths.iter().filter(|_| self.options.demo.is_some()) {
             if let Some(file) = File::find(host, path)? {
-                return Playback::new(path, file.whole(demo::MAX_SIZE).map_err(|why| Error::in_file(path, why))?);
+                return Playback::new(
+                    path,
+                    file.whole(demo::MAX_SIZE).map_err(|why| Error::in_file(path, why))?,
+                );
             }
         }
         let library = &self.art.library;
@@ -269,7 +283,13 @@ impl Game {
         Playback::new(&format!("{}: {name}", library.file_name(lump)), library.read(lump)?)
     }
 
-    fn start(&mut self, setup: Setup, level: Level, console: PlayerId, host: &mut dyn Host) -> Result<(), Error> {
+    fn start(
+        &mut self,
+        setup: Setup,
+        level: Level,
+        console: PlayerId,
+        host: &mut dyn Host,
+    ) -> Result<(), Error> {
         self.load_level(host, |game, observer| {
             (game.console, game.whim, game.route) = (console, Random::default(), Route::default());
             Ok(game.world.start(&game.art.library, setup, level, observer)?)
@@ -338,8 +358,12 @@ impl Game {
         }
         let (episodes, is_bunny) = (self.world.edition.has_episodes(), self.world.level.episode == 3);
         match scene {
-            Scene::Intermission(_) => self.play_music(music::track(if episodes { "INTER" } else { "DM2INT" }), true),
-            Scene::Story(_) => self.play_music(music::track(if episodes { "VICTOR" } else { "READ_M" }), true),
+            Scene::Intermission(_) => {
+                self.play_music(music::track(if episodes { "INTER" } else { "DM2INT" }), true)
+            }
+            Scene::Story(_) => {
+                self.play_music(music::track(if episodes { "VICTOR" } else { "READ_M" }), true)
+            }
             Scene::Ending(_) if is_bunny => self.play_music(music::track("BUNNY"), false),
             Scene::Cast(_) => self.play_music(music::track("EVIL"), true),
             _ => {}

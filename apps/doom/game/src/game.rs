@@ -21,10 +21,24 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     /// The volume goes up to 127. The pan goes from 0, on the left, to 255.
-    Play { channel: usize, lump: LumpId, volume: u8, pan: u8 },
-    Place { channel: usize, volume: u8, pan: u8 },
-    Stop { channel: usize },
-    Music { lump: Option<LumpId>, looping: bool },
+    Play {
+        channel: usize,
+        lump: LumpId,
+        volume: u8,
+        pan: u8,
+    },
+    Place {
+        channel: usize,
+        volume: u8,
+        pan: u8,
+    },
+    Stop {
+        channel: usize,
+    },
+    Music {
+        lump: Option<LumpId>,
+        looping: bool,
+    },
     PauseMusic(bool),
     /// This tic loaded a level.
     LevelLoaded,
@@ -108,7 +122,9 @@ impl Game {
 
         let first_order = match (&options.demo, options.first_level(edition)) {
             (Some((_, name)), _) => Order::Demo(name.clone()),
-            (None, Some(level)) => Order::NewGame(options.setup(options.skill.unwrap_or(Skill::Medium)), level),
+            (None, Some(level)) => {
+                Order::NewGame(options.setup(options.skill.unwrap_or(Skill::Medium)), level)
+            }
             (None, None) => Order::Attract,
         };
         let mut game = Self {
@@ -155,7 +171,8 @@ impl Game {
     /// Reads one more of the graphics that this level will need, and tells whether there was one.
     pub fn prefetch(&mut self) -> Result<bool, Error> {
         let Art { graphics, library, .. } = &mut self.art;
-        Ok(matches!(self.scene, Scene::Level) && self.display.renderer.prefetch(graphics, library, &self.world)?)
+        Ok(matches!(self.scene, Scene::Level)
+            && self.display.renderer.prefetch(graphics, library, &self.world)?)
     }
 
     pub fn library(&self) -> &Library {

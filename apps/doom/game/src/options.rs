@@ -43,13 +43,17 @@ impl Options {
         let mut options = Self::default();
         for group in words.chunk_by(|_, next| !next.starts_with('-')) {
             let spare = match group {
-                [flag, values @ ..] if flag.starts_with('-') => options.take(&flag.to_ascii_lowercase(), values)?,
+                [flag, values @ ..] if flag.starts_with('-') => {
+                    options.take(&flag.to_ascii_lowercase(), values)?
+                }
                 files => files,
             };
             options.files.extend_from_slice(spare);
         }
         if options.record.is_some() && (options.demo.is_some() || options.load_slot.is_some()) {
-            return Err(Error::Usage("-record starts a new game, so it goes with no demo and no save".into()));
+            return Err(Error::Usage(
+                "-record starts a new game, so it goes with no demo and no save".into(),
+            ));
         }
         Ok(options)
     }

@@ -25,7 +25,9 @@ pub struct Art {
 
 impl Art {
     pub fn new(library: Library, budget: usize) -> Self {
-        let font = core::array::from_fn(|index| library.find(lump!("STCFN{:03}", index + usize::from(FIRST_LETTER))));
+        let font = core::array::from_fn(|index| {
+            library.find(lump!("STCFN{:03}", index + usize::from(FIRST_LETTER)))
+        });
         Self { library, graphics: Graphics::new(budget), font, failure: None }
     }
 
@@ -57,7 +59,9 @@ impl Art {
     }
 
     pub fn text_width(&mut self, text: &str) -> i32 {
-        text.chars().map(|each| self.letter(each).map_or(SPACE_WIDTH, |letter| letter.header.width.into())).sum()
+        text.chars()
+            .map(|each| self.letter(each).map_or(SPACE_WIDTH, |letter| letter.header.width.into()))
+            .sum()
     }
 }
 

@@ -73,7 +73,8 @@ impl Hands {
     pub fn command(&mut self, player: &Player, edition: Edition, always_run: bool, arrows: bool) -> Command {
         use Control::*;
         let pace = usize::from(always_run != self.is_down(Run));
-        let [ahead, mut left] = [(Up, Down), (Left, Right)].map(|(plus, minus)| self.axis(plus, minus) * i32::from(arrows));
+        let [ahead, mut left] =
+            [(Up, Down), (Left, Right)].map(|(plus, minus)| self.axis(plus, minus) * i32::from(arrows));
         let mut right = self.axis(StrafeRight, StrafeLeft);
         self.turning_tics = if left == 0 { 0 } else { self.turning_tics.saturating_add(1) };
         if self.is_down(Strafe) {
@@ -108,8 +109,12 @@ impl Hands {
         let current = player.next_weapon.unwrap_or(player.weapon);
         let place = WEAPON_ORDER.iter().position(|&weapon| weapon == current)?;
         (1..Weapon::COUNT).map(|count| WEAPON_ORDER[(place + count * step) % Weapon::COUNT]).find(|&weapon| {
-            let selected = Buttons::selecting(weapon).selection().map(|key| player.weapon_on_key(key, edition));
-            player.weapons[weapon] && edition.allows(weapon) && selected == Some(weapon) && weapon != player.weapon
+            let selected =
+                Buttons::selecting(weapon).selection().map(|key| player.weapon_on_key(key, edition));
+            player.weapons[weapon]
+                && edition.allows(weapon)
+                && selected == Some(weapon)
+                && weapon != player.weapon
         })
     }
 }

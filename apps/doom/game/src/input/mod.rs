@@ -31,16 +31,28 @@ pub enum Input {
     Press(Control),
     Release(Control),
     /// A key, by its USB HID usage.
-    Key { usage: u8, down: bool },
+    Key {
+        usage: u8,
+        down: bool,
+    },
     /// Stays until the next. Each axis goes up to [`STICK_RANGE`] either way.
-    Stick { forward: i32, right: i32 },
+    Stick {
+        forward: i32,
+        right: i32,
+    },
     /// To the left, in 65,536ths of a turn.
     Turn(i32),
     /// Drags the automap.
-    Pan { x: i32, y: i32 },
+    Pan {
+        x: i32,
+        y: i32,
+    },
     /// Spreads or pinches the automap.
     Zoom(i32),
-    Tap { x: i32, y: i32 },
+    Tap {
+        x: i32,
+        y: i32,
+    },
     /// A letter or digit of a cheat.
     Character(u8),
 }

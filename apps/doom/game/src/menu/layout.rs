@@ -56,7 +56,10 @@ impl Game {
             Deed::Adjust(setting) if setting.choices().is_none() => {
                 let ((travel, steps), along) = (slider_span(setting), x.min(WIDTH) - SLIDER_LEFT - CELL);
                 if x >= SLIDER_LEFT - CELL {
-                    self.adjust(setting, i32::from(*setting.range().start()) + (along * steps + travel / 2) / travel);
+                    self.adjust(
+                        setting,
+                        i32::from(*setting.range().start()) + (along * steps + travel / 2) / travel,
+                    );
                 }
                 self.audio.play(Effect::Stnmov);
             }
@@ -88,7 +91,11 @@ impl Game {
                 draw_value(painter, middle, setting, self.settings[setting]);
             }
             if index == cursor {
-                painter.draw(left - 32, middle - 11, if self.menu.tics & 8 == 0 { "M_SKULL1" } else { "M_SKULL2" });
+                painter.draw(
+                    left - 32,
+                    middle - 11,
+                    if self.menu.tics & 8 == 0 { "M_SKULL1" } else { "M_SKULL2" },
+                );
             }
         }
     }
@@ -111,7 +118,12 @@ fn draw_label(painter: &mut Painter, x: impl Fn(i32) -> i32, middle: i32, label:
 
 fn draw_value(painter: &mut Painter, middle: i32, setting: Setting, value: u8) {
     if let Some(choices) = setting.choices() {
-        return draw_label(painter, |width| VALUE_RIGHT - width, middle, &Label::plain(choices[usize::from(value)]));
+        return draw_label(
+            painter,
+            |width| VALUE_RIGHT - width,
+            middle,
+            &Label::plain(choices[usize::from(value)]),
+        );
     }
     let top = middle - 6;
     for cell in 0..=SLIDER_CELLS + 1 {
@@ -119,7 +131,11 @@ fn draw_value(painter: &mut Painter, middle: i32, setting: Setting, value: u8) {
         painter.draw(SLIDER_LEFT + cell * CELL, top, part.map_or("M_THERMM", |end| end.1));
     }
     let (travel, steps) = slider_span(setting);
-    painter.draw(SLIDER_LEFT + CELL + i32::from(value - setting.range().start()) * travel / steps, top, "M_THERMO");
+    painter.draw(
+        SLIDER_LEFT + CELL + i32::from(value - setting.range().start()) * travel / steps,
+        top,
+        "M_THERMO",
+    );
 }
 
 fn draw_dialog(painter: &mut Painter, dialog: &Dialog) {
@@ -131,7 +147,8 @@ fn draw_dialog(painter: &mut Painter, dialog: &Dialog) {
     for (line, y) in lines.iter().zip((top..).step_by(LINE_HEIGHT as usize)) {
         painter.text_centred(y, line);
     }
-    let answers: &[(&str, i32)] = if dialog.on_yes.is_some() { &[("Yes", 1), ("No", 3)] } else { &[("OK", 2)] };
+    let answers: &[(&str, i32)] =
+        if dialog.on_yes.is_some() { &[("Yes", 1), ("No", 3)] } else { &[("OK", 2)] };
     for &(answer, quarter) in answers {
         draw_label(painter, |width| quarter * WIDTH / 4 - width / 2, ANSWERS_MIDDLE, &Label::plain(answer));
     }
@@ -148,7 +165,8 @@ fn wrap<'a>(art: &mut Art, text: &'a str) -> Vec<&'a str> {
                 width += art.text_width(&rest[at..at + character.len_utf8()]);
                 at > 0 && width > WIDTH - 2 * CELL
             });
-            let end = overflow.map_or(rest.len(), |(at, _)| rest[..at].rfind(' ').map_or(at, |space| space + 1));
+            let end =
+                overflow.map_or(rest.len(), |(at, _)| rest[..at].rfind(' ').map_or(at, |space| space + 1));
             lines.push(rest[..end].trim_end());
             rest = &rest[end..];
             if rest.is_empty() {

@@ -87,13 +87,18 @@ impl Game {
                     Question::Quit => ("QUITMSG", Deed::Quit),
                     Question::EndGame if self.is_attracting() => return self.audio.play(Effect::Oof),
                     Question::EndGame => ("ENDGAME", Deed::EndGame),
-                    Question::Nightmare { episode } => ("NIGHTMARE", Deed::Start { episode, skill: Skill::Nightmare }),
+                    Question::Nightmare { episode } => {
+                        ("NIGHTMARE", Deed::Start { episode, skill: Skill::Nightmare })
+                    }
                 };
                 self.menu.dialog = Some(Dialog { text: self.texts.get(key).into(), on_yes: Some(deed) });
             }
             Deed::Adjust(setting) => self.cycle(setting),
             Deed::Start { episode, skill } => {
-                self.leave_menu(Order::NewGame(self.options.setup(skill), self.world.edition.level(episode, 1)));
+                self.leave_menu(Order::NewGame(
+                    self.options.setup(skill),
+                    self.world.edition.level(episode, 1),
+                ));
             }
             Deed::EndGame => {
                 self.attractions = 0;
@@ -146,11 +151,16 @@ impl Game {
                 Effect::Pstop
             }
             (Left | Right, Some(Deed::Adjust(setting)), _) => {
-                self.adjust(setting, i32::from(self.settings[setting]) + if control == Left { -1 } else { 1 });
+                self.adjust(
+                    setting,
+                    i32::from(self.settings[setting]) + if control == Left { -1 } else { 1 },
+                );
                 Effect::Stnmov
             }
             (Enter | Fire | Use | Yes, Some(deed), _) => return self.pick(deed, host),
-            (Enter | Fire | Use | Yes, None, Page::Help(number)) => return self.pick(Deed::Open(Page::Help(number + 1)), host),
+            (Enter | Fire | Use | Yes, None, Page::Help(number)) => {
+                return self.pick(Deed::Open(Page::Help(number + 1)), host);
+            }
             _ => return,
         };
         self.audio.play(effect);

@@ -104,11 +104,17 @@ impl Game {
         let row = |picture: &str, text, deed| Row { label: Label::new(picture, text), deed };
         let plain = |text, deed| Row { label: Label::plain(text), deed };
         let settings = |rows: &[(&str, Setting)]| {
-            rows.iter().map(|&(text, setting)| Row { label: Label::plain(text), deed: Deed::Adjust(setting) }).collect()
+            rows.iter()
+                .map(|&(text, setting)| Row { label: Label::plain(text), deed: Deed::Adjust(setting) })
+                .collect()
         };
         match page {
             Page::Main => Vec::from([
-                row("M_NGAME", "New game", Deed::Open(if edition.has_episodes() { Page::Episodes } else { Page::Skills(1) })),
+                row(
+                    "M_NGAME",
+                    "New game",
+                    Deed::Open(if edition.has_episodes() { Page::Episodes } else { Page::Skills(1) }),
+                ),
                 row("M_OPTION", "Options", Deed::Open(Page::Options)),
                 row("M_QUITG", "Quit", Deed::Ask(Question::Quit)),
             ]),
@@ -118,15 +124,22 @@ impl Game {
                     deed: Deed::Open(Page::Skills(episode)),
                 })
                 .collect(),
-            Page::Skills(episode) => (Skill::ALL.iter().zip(["M_JKILL", "M_ROUGH", "M_HURT", "M_ULTRA", "M_NMARE"]))
-                .map(|(&skill, picture)| match skill {
-                    Skill::Nightmare => row(picture, skill.name(), Deed::Ask(Question::Nightmare { episode })),
-                    _ => row(picture, skill.name(), Deed::Start { episode, skill }),
-                })
-                .collect(),
+            Page::Skills(episode) => (Skill::ALL
+                .iter()
+                .zip(["M_JKILL", "M_ROUGH", "M_HURT", "M_ULTRA", "M_NMARE"]))
+            .map(|(&skill, picture)| match skill {
+                Skill::Nightmare => row(picture, skill.name(), Deed::Ask(Question::Nightmare { episode })),
+                _ => row(picture, skill.name(), Deed::Start { episode, skill }),
+            })
+            .collect(),
             Page::Options => {
                 let playing = !self.is_attracting();
-                let pages = [("Display", Page::Display), ("Sound", Page::Sound), ("Controls", Page::Controls), ("Help", Page::Help(0))];
+                let pages = [
+                    ("Display", Page::Display),
+                    ("Sound", Page::Sound),
+                    ("Controls", Page::Controls),
+                    ("Help", Page::Help(0)),
+                ];
                 let cheats = (playing && self.stage() == Stage::Level).then_some(("Cheats", Page::Cheats));
                 let rows = pages.into_iter().chain(cheats).map(|(text, page)| plain(text, Deed::Open(page)));
                 rows.chain(playing.then(|| plain("End game", Deed::Ask(Question::EndGame)))).collect()
@@ -139,7 +152,9 @@ impl Game {
                 ("Motion", Smooth),
                 ("Pixels", HighResolution),
             ]),
-            Page::Sound => settings(&[("Effects", EffectsVolume), ("Music", MusicVolume), ("Speaker", SpeakerVolume)]),
+            Page::Sound => {
+                settings(&[("Effects", EffectsVolume), ("Music", MusicVolume), ("Speaker", SpeakerVolume)])
+            }
             Page::Controls => settings(&[
                 ("Layout", Layout),
                 ("Hand", LeftHanded),

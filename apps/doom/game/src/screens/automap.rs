@@ -81,7 +81,10 @@ impl Automap {
         if self.bounds.is_none() {
             let ends = || world.map.lines.iter().flat_map(|line| [line.start, line.end]);
             let corner = |pick: fn(i16, i16) -> i16| {
-                ends().reduce(|a, b| Vertex { x: pick(a.x, b.x), y: pick(a.y, b.y) }).unwrap_or_default().point()
+                ends()
+                    .reduce(|a, b| Vertex { x: pick(a.x, b.x), y: pick(a.y, b.y) })
+                    .unwrap_or_default()
+                    .point()
             };
             self.bounds = Some([corner(i16::min), corner(i16::max)]);
             self.scale = (self.widest_scale() * 10 / 7).min(CLOSEST);
@@ -91,7 +94,8 @@ impl Automap {
     /// The scale at which the whole level fits.
     fn widest_scale(&self) -> Fixed {
         let [low, high] = self.bounds.unwrap_or_default();
-        let fit = |pixels, low: Fixed, high: Fixed| Fixed::from_int(pixels) / (high.to_int() - low.to_int()).max(1);
+        let fit =
+            |pixels, low: Fixed, high: Fixed| Fixed::from_int(pixels) / (high.to_int() - low.to_int()).max(1);
         fit(AREA.width, low.x, high.x).min(fit(AREA.height, low.y, high.y)).min(CLOSEST)
     }
 
@@ -101,20 +105,24 @@ impl Automap {
 
     /// Drags the map by so many pixels.
     pub fn pan(&mut self, right: i32, down: i32) {
-        let Some([low, high]) = self.bounds.filter(|_| self.is_open && (right, down) != (0, 0)) else { return };
+        let Some([low, high]) = self.bounds.filter(|_| self.is_open && (right, down) != (0, 0)) else {
+            return;
+        };
         let moved = |from: Fixed, pixels: i32, low: Fixed, high: Fixed| {
             let distance = Fixed::from_int(pixels.clamp(-WIDTH, WIDTH)) / self.scale;
             Fixed(from.0.saturating_add(distance.0)).clamp(low, high)
         };
         let Point { x, y } = self.centre;
-        self.centre = Point::new(moved(x, right.saturating_neg(), low.x, high.x), moved(y, down, low.y, high.y));
+        self.centre =
+            Point::new(moved(x, right.saturating_neg(), low.x, high.x), moved(y, down, low.y, high.y));
         self.is_free = true;
     }
 
     pub fn zoom(&mut self, spread: i32) {
         if self.is_open {
             let span = ZOOM_SPAN + spread.saturating_abs().min(ZOOM_SPAN);
-            let scale = if spread < 0 { self.scale * ZOOM_SPAN / span } else { self.scale * span / ZOOM_SPAN };
+            let scale =
+                if spread < 0 { self.scale * ZOOM_SPAN / span } else { self.scale * span / ZOOM_SPAN };
             self.scale = scale.clamp(self.widest_scale(), CLOSEST);
         }
     }
@@ -125,7 +133,8 @@ impl Automap {
             self.zoom(2 * hands.axis(Control::ZoomIn, Control::ZoomOut));
         }
         if self.takes_arrows() {
-            let (right, down) = (hands.axis(Control::Left, Control::Right), hands.axis(Control::Up, Control::Down));
+            let (right, down) =
+                (hands.axis(Control::Left, Control::Right), hands.axis(Control::Up, Control::Down));
             self.pan(PIXELS_PER_TIC * right, PIXELS_PER_TIC * down);
         }
     }
@@ -197,7 +206,9 @@ impl Automap {
         }
         surface.plot(AREA.width / 2, AREA.height / 2, colour::FLUSH);
         for (number, mark) in self.marks.iter().enumerate() {
-            if let Some([x, y]) = mark.map(|mark| self.project(mark)).filter(|&[x, y]| AREA.contains(x, y + 6)) {
+            if let Some([x, y]) =
+                mark.map(|mark| self.project(mark)).filter(|&[x, y]| AREA.contains(x, y + 6))
+            {
                 painter.draw(x, y, lump!("AMMNUM{number}"));
             }
         }
@@ -260,7 +271,8 @@ fn stroke(surface: &mut dyn Surface, from: [i32; 2], to: [i32; 2], colour: u8) {
     let (from, to) = if from[long] <= to[long] { (from, to) } else { (to, from) };
     let slope = Fixed(to[1 - long] - from[1 - long]) / Fixed((to[long] - from[long]).max(1));
     for along in from[long].max(0)..=to[long].min(size[long] - 1) {
-        let across = from[1 - long] + ((i64::from(along - from[long]) * i64::from(slope.0) + 0x8000) >> 16) as i32;
+        let across =
+            from[1 - long] + ((i64::from(along - from[long]) * i64::from(slope.0) + 0x8000) >> 16) as i32;
         let (x, y) = if long == 0 { (along, across) } else { (across, along) };
         if AREA.contains(x, y) {
             surface.put_row(x as usize, y as usize, &[colour]);

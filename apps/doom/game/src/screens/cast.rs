@@ -60,7 +60,8 @@ pub struct Cast {
 impl Cast {
     pub fn new(definitions: &Definitions) -> Self {
         let state = StateId::NULL;
-        let mut cast = Self { actor: 0, act: Act::Walking, state, tics_left: 0, frames: 0, prefers_melee: false };
+        let mut cast =
+            Self { actor: 0, act: Act::Walking, state, tics_left: 0, frames: 0, prefers_melee: false };
         cast.begin(Act::Walking, definitions);
         cast
     }
@@ -103,8 +104,9 @@ impl Cast {
         }
         let state = definitions.state(self.state);
         self.frames = self.frames.saturating_add(1);
-        let attack_is_over =
-            self.frames == ACT || state.next == self.info(definitions).run || self.state == StateId::PLAYER_ATTACK;
+        let attack_is_over = self.frames == ACT
+            || state.next == self.info(definitions).run
+            || self.state == StateId::PLAYER_ATTACK;
         match self.act {
             _ if state.tics == -1 || state.next == StateId::NULL => {
                 self.actor = (self.actor + 1) % CAST.len();
@@ -115,7 +117,8 @@ impl Cast {
             Act::Attacking if attack_is_over => self.begin(Act::Walking, definitions),
             _ => {
                 self.enter(state.next, definitions);
-                let cued = CUES.iter().filter(|(start, at, _)| at.iter().any(|&at| start.offset(at) == state.next));
+                let cued =
+                    CUES.iter().filter(|(start, at, _)| at.iter().any(|&at| start.offset(at) == state.next));
                 cued.for_each(|cue| audio.play(cue.2));
             }
         }
@@ -125,7 +128,8 @@ impl Cast {
         painter.backdrop(texts.lump(texts.get("BGCASTCALL")));
         painter.text_centred(180, texts.get(CAST[self.actor].1));
         let (state, library) = (definitions.state(self.state), &painter.art.library);
-        let is_front = |frame: &[u8]| frame[0] == b'A' + state.frame.index() as u8 && matches!(frame[1], b'0' | b'1');
+        let is_front =
+            |frame: &[u8]| frame[0] == b'A' + state.frame.index() as u8 && matches!(frame[1], b'0' | b'1');
         let found = library.ids().rev().find_map(|id| {
             let name = library.name(id).bytes();
             let views = name.strip_prefix(definitions.sprite_name(state.sprite))?;

@@ -83,7 +83,8 @@ impl Face {
     pub fn tick(&mut self, world: &World, id: PlayerId, draw: i32) {
         let player = &world.players[id];
         let bored = (Mood::Calm, Look::Idle((draw % 3) as u8), SECOND / 2);
-        if let Some((mood, look, tics)) = self.react(world, player).or((self.tics_left == 0).then_some(bored)) {
+        if let Some((mood, look, tics)) = self.react(world, player).or((self.tics_left == 0).then_some(bored))
+        {
             let wounds = (100 - player.health.clamp(0, 100)) * 5 / 101;
             (self.mood, self.tics_left) = (mood, tics);
             self.expression = Expression { look, wounds: wounds as u8 };

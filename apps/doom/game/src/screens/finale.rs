@@ -32,7 +32,8 @@ impl Story {
     pub fn after(world: &World, secretly: bool, texts: &Texts) -> Option<Self> {
         let (text, flat) = match world.level {
             Level { episode: 0, map } => {
-                let chapter = 1 + CHAPTER_ENDS.iter().position(|&end| end == map).filter(|&at| at < 4 || secretly)?;
+                let chapter =
+                    1 + CHAPTER_ENDS.iter().position(|&end| end == map).filter(|&at| at < 4 || secretly)?;
                 let game = match world.edition {
                     Edition::Evilution => 'T',
                     Edition::Plutonia => 'P',

@@ -12,8 +12,8 @@ use crate::{
 /// Par times in seconds: of Doom II's maps, and of those of the first three episodes.
 const PARS: [&[u16]; 4] = [
     &[
-        30, 90, 120, 120, 90, 150, 120, 120, 270, 90, 210, 150, 150, 150, 210, 150, 420, 150, 210, 150, 240, 150,
-        180, 150, 150, 300, 330, 420, 300, 180, 120, 30,
+        30, 90, 120, 120, 90, 150, 120, 120, 270, 90, 210, 150, 150, 150, 210, 150, 420, 150, 210, 150, 240,
+        150, 180, 150, 150, 300, 330, 420, 300, 180, 120, 30,
     ],
     &[30, 75, 120, 90, 165, 180, 180, 30, 165],
     &[90, 90, 90, 120, 90, 360, 240, 30, 170],
@@ -62,7 +62,13 @@ fn par_of(level: Level, patched: &[(Level, u16)]) -> u16 {
         Some(pars) => (*pars, usize::from(level.map) - 1),
         None => (PARS[0], level.map.into()),
     };
-    patched.iter().rfind(|entry| entry.0 == level).map(|entry| &entry.1).or(pars.get(index)).copied().unwrap_or(0)
+    patched
+        .iter()
+        .rfind(|entry| entry.0 == level)
+        .map(|entry| &entry.1)
+        .or(pars.get(index))
+        .copied()
+        .unwrap_or(0)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -113,7 +119,11 @@ impl Intermission {
             Phase::Counting => {
                 audio.play(if world.setup.is_deathmatch() { Effect::Slop } else { Effect::Sgcock });
                 self.map = WorldMap::new(self.next, random);
-                if self.left.episode == 0 { Phase::Leaving(LAST_TICS) } else { Phase::Pointing(4 * TICS_PER_SECOND) }
+                if self.left.episode == 0 {
+                    Phase::Leaving(LAST_TICS)
+                } else {
+                    Phase::Pointing(4 * TICS_PER_SECOND)
+                }
             }
             Phase::Pointing(left) if left == 1 || hurried => Phase::Leaving(LAST_TICS),
             Phase::Pointing(left) => {
@@ -164,7 +174,8 @@ fn fresh_press(world: &mut World) -> bool {
     let mut fresh = false;
     for id in world.setup.players() {
         let player = &mut world.players[id];
-        for (button, held) in [(Buttons::FIRE, &mut player.holds_fire), (Buttons::USE, &mut player.holds_use)] {
+        for (button, held) in [(Buttons::FIRE, &mut player.holds_fire), (Buttons::USE, &mut player.holds_use)]
+        {
             let down = player.command.buttons.contains(button);
             fresh |= !core::mem::replace(held, down) && down;
         }

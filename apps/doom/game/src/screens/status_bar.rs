@@ -78,7 +78,14 @@ pub struct StatusBar {
 impl Default for StatusBar {
     fn default() -> Self {
         let sheet = Sheet::new(BAR.width as u16, BAR.height as u16);
-        Self { backdrop: sheet.clone(), sheet, reading: None, changes: Default::default(), repainted: 0, latest: 0 }
+        Self {
+            backdrop: sheet.clone(),
+            sheet,
+            reading: None,
+            changes: Default::default(),
+            repainted: 0,
+            latest: 0,
+        }
     }
 }
 
@@ -88,7 +95,14 @@ impl StatusBar {
     }
 
     /// Brings the bar up to date for picture number `serial`.
-    pub fn update(&mut self, art: &mut Art, world: &World, id: PlayerId, expression: Expression, serial: u32) {
+    pub fn update(
+        &mut self,
+        art: &mut Art,
+        world: &World,
+        id: PlayerId,
+        expression: Expression,
+        serial: u32,
+    ) {
         let new = read(world, id, expression);
         if self.reading == Some(new) {
             return;
@@ -180,7 +194,9 @@ impl StatusBar {
         match held.filter(|&held| held >= self.repainted) {
             None => copy(BAR),
             Some(held) if held >= self.latest => {}
-            Some(held) => self.changes.iter().filter(|change| change.1 > held).for_each(|change| copy(change.0)),
+            Some(held) => {
+                self.changes.iter().filter(|change| change.1 > held).for_each(|change| copy(change.0))
+            }
         }
     }
 }

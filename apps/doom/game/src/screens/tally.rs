@@ -49,7 +49,9 @@ impl Tally {
             if setup.is_deathmatch() {
                 goals[id] = score.frags;
             } else if setup.is_network() {
-                (0..).zip([kills, items, secrets, balances[id]]).for_each(|(group, goal)| goals[group][id] = goal);
+                (0..)
+                    .zip([kills, items, secrets, balances[id]])
+                    .for_each(|(group, goal)| goals[group][id] = goal);
             } else if id == console {
                 let seconds = (world.progress.time / TICS_PER_SECOND) as i32;
                 goals = [[kills; _], [items; _], [secrets; _], [seconds, par.into(), 0, 0]];
@@ -58,7 +60,8 @@ impl Tally {
         let alone = !setup.is_network() && !setup.is_deathmatch();
         *shows_frags |= balances.iter().fold(0, |sum: i32, &each| sum.wrapping_add(each)) != 0;
         Self {
-            counters: goals.map(|group| group.map(|goal| Counter { shown: if alone { -1 } else { 0 }, goal })),
+            counters: goals
+                .map(|group| group.map(|goal| Counter { shown: if alone { -1 } else { 0 }, goal })),
             groups: if setup.is_deathmatch() { 1 } else { 3 + usize::from(alone || *shows_frags) },
             finished_groups: 0,
             pause: TICS_PER_SECOND,
@@ -102,7 +105,9 @@ impl Tally {
         };
         let is_done = |counters: &[Counter]| counters.iter().all(|counter| counter.shown == counter.goal);
         let was_done = is_done(counters);
-        counters.iter_mut().for_each(|counter| counter.shown = counter.shown.saturating_add(step).min(counter.goal));
+        counters
+            .iter_mut()
+            .for_each(|counter| counter.shown = counter.shown.saturating_add(step).min(counter.goal));
         if self.setup.is_deathmatch() { was_done } else { is_done(counters) }
     }
 
@@ -121,7 +126,8 @@ impl Tally {
             painter.draw(50, y, label);
             percentage(painter, WIDTH - 50, y, self.counters[row][0].shown);
         }
-        for (half, label) in ["WITIME", "WIPAR"].into_iter().enumerate().take(1 + usize::from(self.shows_par)) {
+        for (half, label) in ["WITIME", "WIPAR"].into_iter().enumerate().take(1 + usize::from(self.shows_par))
+        {
             let left = half as i32 * WIDTH / 2;
             painter.draw(left + 16, 168, label);
             time(painter, left + WIDTH / 2 - 16, 168, self.counters[3][half].shown);
@@ -137,7 +143,8 @@ impl Tally {
             let width = painter.art.extent(label).width;
             painter.draw(x - width, 50, label);
         }
-        let (top, sign_width) = (50 + painter.art.extent("WIOSTK").height, painter.art.extent("WIPCNT").width);
+        let (top, sign_width) =
+            (50 + painter.art.extent("WIOSTK").height, painter.art.extent("WIPCNT").width);
         for (id, y) in self.setup.players().zip((top..).step_by(ROW_HEIGHT as usize)) {
             self.draw_badge(painter, id, |width| left - width, y, "STFST01");
             for (group, x) in right_edges.clone().enumerate() {
@@ -152,7 +159,8 @@ impl Tally {
     fn draw_deathmatch(&self, painter: &mut Painter) {
         const TOTALS: i32 = 269;
         let (column, row) = (|id: PlayerId| 82 + 40 * id as i32, |id: PlayerId| 68 + ROW_HEIGHT * id as i32);
-        let (label_width, digit_width) = (painter.art.extent("WIMSTT").width, painter.art.extent("WINUM0").width);
+        let (label_width, digit_width) =
+            (painter.art.extent("WIMSTT").width, painter.art.extent("WINUM0").width);
         painter.draw(TOTALS - label_width / 2, 45, "WIMSTT");
         painter.draw(10, 100, "WIKILRS");
         painter.draw(5, 50, "WIVCTMS");
@@ -160,7 +168,8 @@ impl Tally {
             self.draw_badge(painter, id, |width| column(id) - width / 2, 35, "STFDEAD0");
             self.draw_badge(painter, id, |width| 42 - width / 2, row(id), "STFST01");
         }
-        let has_begun = self.pause == 0 && self.counters.as_flattened().iter().any(|counter| counter.shown != 0);
+        let has_begun =
+            self.pause == 0 && self.counters.as_flattened().iter().any(|counter| counter.shown != 0);
         for id in self.setup.players() {
             let total = if has_begun || self.finished_groups > 0 { self.balances[id] } else { 0 };
             let cells = self.setup.players().map(|victim| (column(victim), self.counters[id][victim].shown));
@@ -184,7 +193,8 @@ impl Tally {
 /// Writes a number that ends at `x`, and returns where it starts.
 fn number(painter: &mut Painter, mut x: i32, y: i32, value: i32, least_digits: u32) -> i32 {
     let (width, magnitude) = (painter.art.extent("WINUM0").width, value.unsigned_abs());
-    let digits = if value == NO_NUMBER { 0 } else { least_digits.max(magnitude.checked_ilog10().unwrap_or(0) + 1) };
+    let digits =
+        if value == NO_NUMBER { 0 } else { least_digits.max(magnitude.checked_ilog10().unwrap_or(0) + 1) };
     for power in 0..digits {
         x -= width;
         painter.draw(x, y, lump!("WINUM{}", magnitude / 10_u32.pow(power) % 10));

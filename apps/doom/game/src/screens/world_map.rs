@@ -43,7 +43,13 @@ impl WorldMap {
     pub fn new(next: Level, random: &mut Random) -> Option<Self> {
         let looping = |(number, &at): (usize, &Place)| {
             let period = if (next.episode, number) == (3, 5) { 8 } else { PERIOD };
-            Animation { number: number as u8, at, period, countdown: random.roll(period.into()) as u8, frame: None }
+            Animation {
+                number: number as u8,
+                at,
+                period,
+                countdown: random.roll(period.into()) as u8,
+                frame: None,
+            }
         };
         let rising = |number, at| Animation { number, at, period: PERIOD, countdown: 1, frame: None };
         let animations = match (next.episode, next.map) {
@@ -57,7 +63,9 @@ impl WorldMap {
     }
 
     pub fn tick(&mut self, counting: bool) {
-        for animation in self.animations.iter_mut().filter(|animation| !(counting && animation.at == FORTRESS)) {
+        for animation in
+            self.animations.iter_mut().filter(|animation| !(counting && animation.at == FORTRESS))
+        {
             animation.countdown -= 1;
             if animation.countdown == 0 {
                 let next = animation.frame.map_or(0, |frame| frame + 1);
@@ -91,7 +99,9 @@ impl WorldMap {
     /// Draws the first of the pictures that fits on the screen at a level's place.
     fn mark(&self, painter: &mut Painter, map: u8, pictures: &[&str]) {
         let places = LEVELS[usize::from(self.next.episode) - 1];
-        let Some((x, y)) = places.get(usize::from(map) - 1).map(|&(x, y)| (x.into(), y.into())) else { return };
+        let Some((x, y)) = places.get(usize::from(map) - 1).map(|&(x, y)| (x.into(), y.into())) else {
+            return;
+        };
         let fits = |name: &&&str| {
             let extent = painter.art.extent(**name);
             let (left, top) = (extent.x + x, extent.y + y);

@@ -1,0 +1,63 @@
+//! `hellcat trace`
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use doom_game::MemoryHost;
+pub use doom_game::trace::HEADER;
+use doom_game::trace::Tracer;
+
+use crate::timedemo::progress;
+
+/// Plays a demo, and prints the game's state and the checksums of its picture for every tic.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The game's WAD.
+    #[arg(long, value_name = "W")]
+    pub iwad: PathBuf,
+    /// An add-on WAD or a DeHackEd patch. Give it again for more.
+    #[arg(long, value_name = "P")]
+    pub file: Vec<PathBuf>,
+    /// A lump such as DEMO1, or a file.
+    #[arg(long, value_name = "LUMP|FILE")]
+    pub demo: String,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let mut host = MemoryHost::default();
+    let outcome = on_host(args, &mut host);
+    host.console.iter().filter(|line| line.starts_with("warning")).for_each(|line| eprintln!("{line}"));
+    match outcome {
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => Ok(()),
+        outcome => outcome,
+    }
+}
+
+fn on_host(args: &Args, host: &mut MemoryHost) -> Result<()> {
+    let mut load = |path: &Path| -> Result<String> {
+        let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        // An absolute path cannot be taken for an option.
+        let name = std::path::absolute(path)?.display().to_string();
+        host.files.insert(name.clone(), bytes.into());
+        Ok(name)
+    };
+    let demo = if Path::new(&args.demo).is_file() { load(args.demo.as_ref())? } else { args.demo.clone() };
+    let mut arguments = vec!["-iwad".into(), load(&args.iwad)?, "-timedemo".into(), demo];
+    for file in &args.file {
+        arguments.push(load(file)?);
+    }
+    let mut tracer = Tracer::new(&arguments.iter().map(String::as_str).collect::<Vec<_>>(), host)?;
+
+    let (mut out, progress) = (BufWriter::new(io::stdout().lock()), progress());
+    let mut row = tracer.tick(host)?;
+    writeln!(out, "{HEADER}")?;
+    while let Some(state) = row {
+        writeln!(out, "{state}\t{}", tracer.draw()?)?;
+        progress.inc(1);
+        row = tracer.tick(host)?;
+    }
+    progress.finish_and_clear();
+    Ok(out.flush()?)
+}
