@@ -69,6 +69,7 @@ impl Loaded {
             Ok(Side { x_offset: x_offset as i16, y_offset: y_offset as i16, upper, middle, lower })
         })?;
         map.read_walls(&lumps, &side_sectors)?;
+        map.check_specials(library.file_index(marker) > 0, library.name(marker), observer)?;
         map.read_bsp(&lumps)?;
         map.spots = (lumps.records("THINGS", MAX_RECORDS, |record: &[u8; 10]| {
             let [x, y, degrees, number, options] = words(record);
@@ -99,9 +100,6 @@ impl Map {
 
         let lines = lumps.records("LINEDEFS", MAX_RECORDS, |record: &[u8; 14]| {
             let [start, end, flags, special, tag, front, back] = words(record);
-            if matches!(special, 142..=269 | 0x2f80..=0x7fff) {
-                return Err(Flaw::Format("Boom"));
-            }
             let mut flags = LineFlags::from_bits_truncate(flags & 0x1ff);
             if back == ABSENT {
                 flags.remove(LineFlags::TWO_SIDED);
@@ -133,6 +131,28 @@ impl Map {
             flags.set(LineFlags::SEG_IS_LINE_REVERSED, (end, start) == (line.start, line.end));
             Ok(Seg { start, end, angle, offset: offset as i16, flags, side, line: id, front, back })
         })?;
+        Ok(())
+    }
+
+    /// Maps for the original often keep a few of Boom's specials from their editing, to no effect.
+    /// An add-on's map is taken to need Boom only if one of them has a sector to work on.
+    fn check_specials(
+        &self,
+        is_add_on: bool,
+        name: LumpName,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Flaw> {
+        for (line, details) in self.lines.iter().zip(self.line_details.iter()) {
+            let is_generalised = (0x2f80..0x8000).contains(&line.special);
+            if !is_generalised && !(142..=269).contains(&line.special) {
+                continue;
+            }
+            let is_door = is_generalised && line.special & 6 == 6 && line.back().is_some();
+            if is_add_on && (is_door || details.tag != 0 && self.tags.contains(&details.tag)) {
+                return Err(Flaw::Format("Boom"));
+            }
+            observer.warn(format_args!("{name}: Boom's line special {} does nothing here", line.special));
+        }
         Ok(())
     }
 
