@@ -45,7 +45,7 @@ impl Source for OnCard {
     }
 
     fn read_at(&self, offset: u32, buffer: &mut [u8]) -> Result<(), ReadError> {
-        self.0.read_at(offset, buffer).map(drop).map_err(|error| ReadError(error.message()))
+        self.0.read_at(offset, buffer).map(drop).map_err(|_| ReadError("the card failed"))
     }
 }
 

@@ -117,6 +117,7 @@ impl Uart {
         match self.index {
             CONSOLE => Some((Pin::new('B', 0), Pin::new('B', 1), 4)),
             3 => Some((Pin::new('E', 8), Pin::new('E', 9), 6)),
+            4 => Some((Pin::new('D', 6), Pin::new('D', 7), 5)),
             _ => None,
         }
     }
