@@ -11,8 +11,8 @@ impl Argb4444 {
     pub(crate) const WHITE: Self = Self(0xffff);
     pub(crate) const AMBER: Self = Self(0xffb0);
 
-    pub const fn from_rgb565(pixel: u16) -> Self {
-        Self(0xf000 | (pixel >> 12) << 8 | (pixel >> 7 & 15) << 4 | (pixel >> 1 & 15))
+    pub fn opaque(rgb: [u8; 3]) -> Self {
+        Self(rgb.into_iter().fold(0xf, |pixel, value| pixel << 4 | u16::from(value >> 4)))
     }
 
     /// The same colour, at the nearest opacity that four bits can give.

@@ -44,6 +44,11 @@ const ERRORS: [(Error, &str); 15] = [
 ];
 
 impl Error {
+    /// What went wrong, in words for the user.
+    pub fn message(self) -> &'static str {
+        ERRORS.iter().find(|&&(error, _)| error == self).map_or("the files driver refused", |&(_, text)| text)
+    }
+
     /// Reads an upcall's status.
     pub(super) fn check(status: usize) -> Result<(), Self> {
         let Some(index) = status.checked_sub(1) else { return Ok(()) };
@@ -61,7 +66,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Kernel(error) => error.fmt(f),
-            _ => ERRORS.iter().filter(|(error, _)| error == self).try_for_each(|(_, text)| f.write_str(text)),
+            _ => f.write_str(self.message()),
         }
     }
 }

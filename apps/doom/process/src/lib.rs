@@ -1,3 +1,0 @@
-//! Doom as a Hellcat process.
-
-#![no_std]

@@ -1,0 +1,119 @@
+//! One game from start to end: its tics and its pictures.
+
+use doom_game::{Event, Game, Options, Setting};
+use doom_render::PixelFormat;
+use doom_world::Fixed;
+use libtock::display::Frame;
+use libtock::time::{self, Duration};
+use libtock::{heap, println, process};
+
+use crate::Error;
+use crate::board::Board;
+use crate::controls::Controls;
+use crate::pace::Pace;
+use crate::soundtrack::Soundtrack;
+
+/// No reading ahead starts later than this into a picture's time, so that it ends before the next is due.
+const PREFETCH_TIME: Duration = Duration::from_millis(9);
+
+pub struct Session {
+    game: Game,
+    board: Board,
+    zeroes_lines: bool,
+}
+
+impl Session {
+    pub fn start(options: &Options, mut board: Board) -> Result<Self, Error> {
+        // The other half is for the level, the frames and the sounds.
+        let game = Game::new(options, PixelFormat::Rgb565, heap::available() / 2, &mut board)?;
+        Ok(Self { game, board, zeroes_lines: process::has_cache_block_zero() })
+    }
+
+    /// One picture for each tic, as fast as the panel takes them, with no sound and no controls.
+    pub fn run_timed(&mut self) -> Result<(), Error> {
+        for picture in 0_u32.. {
+            self.game.tick(&mut self.board)?;
+            while let Some(event) = self.game.next_event() {
+                match event {
+                    Event::LevelLoaded => println!("doom: picture {picture} loads a level"),
+                    Event::Timed(tics) => {
+                        self.board.panel.display().wait_for_flip();
+                        println!("doom: timed {tics} tics");
+                        return Ok(());
+                    }
+                    _ => {}
+                }
+            }
+            let frame = self.draw(Fixed::ONE)?;
+            self.present(frame)?;
+        }
+        Ok(())
+    }
+
+    pub fn run(&mut self) -> Result<(), Error> {
+        // The first picture waits for neither the pad nor the sound.
+        self.game.tick(&mut self.board)?;
+        let frame = self.draw(Fixed::ONE)?;
+        self.present(frame)?;
+
+        let mut controls = Controls::open(&self.game)?;
+        let ended = self.play(&mut controls);
+        controls.hide(&self.board)?;
+        ended
+    }
+
+    fn play(&mut self, controls: &mut Controls) -> Result<(), Error> {
+        let sound = self.board.sound.clone();
+        let mut soundtrack =
+            Soundtrack::start(sound.clone()).inspect_err(|error| println!("doom: no sound: {error}")).ok();
+        let mut pace = Pace::starting(time::now());
+        let mut stale = false;
+        loop {
+            let now = time::now();
+            pace.report_if_due(now, || sound.underruns());
+            controls.read(now, &mut self.game, &mut self.board);
+            while pace.take_tic(now) {
+                self.game.tick(&mut self.board)?;
+                while let Some(event) = self.game.next_event() {
+                    match (event, &mut soundtrack) {
+                        (Event::Quit, _) => return Ok(()),
+                        (_, Some(soundtrack)) => soundtrack.play(event, self.game.library()),
+                        (_, None) => {}
+                    }
+                }
+                soundtrack.iter_mut().for_each(|soundtrack| soundtrack.keep_up_with(&mut self.game));
+                sound.refill();
+                stale = true;
+            }
+
+            sound.refill();
+            let smooth = self.game.settings().is_on(Setting::Smooth) && self.game.player().is_some();
+            if (stale || smooth) && !self.board.panel.display().is_flipping() {
+                let frame = self.draw(if smooth { pace.progress(now) } else { Fixed::ONE })?;
+                controls.show(&self.game, &self.board)?;
+                self.present(frame)?;
+                pace.count_picture();
+                stale = false;
+                while time::now() < now + PREFETCH_TIME && self.game.prefetch()? {}
+            } else {
+                time::wake_at(pace.next_tic);
+                libtock::wait();
+            }
+        }
+    }
+
+    fn draw(&mut self, progress: Fixed) -> Result<Frame, Error> {
+        let mut frame = self.board.panel.free_frame(self.game.resolution())?;
+        let (mut stamp, zeroes_lines) = (frame.tag, self.zeroes_lines);
+        self.game.draw(
+            doom_game::Frame { pixels: frame.pixels_mut(), stamp: &mut stamp, zeroes_lines },
+            progress,
+        )?;
+        frame.tag = stamp;
+        Ok(frame)
+    }
+
+    fn present(&self, frame: Frame) -> libtock::Result<()> {
+        self.board.panel.present(frame, self.game.settings().is_on(Setting::Letterbox))
+    }
+}
