@@ -43,6 +43,8 @@ load: all
 
 test: all $(WADS) $(QEMU) $(DISK_TOOLS)
 	cargo test --locked
+	$(HELLCAT) test
+	$(HELLCAT) test --board qemu-virt
 
 test-long: all $(WADS) $(QEMU) $(DISK_TOOLS)
 

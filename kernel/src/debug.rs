@@ -15,9 +15,13 @@ pub trait DebugWriter {
     fn flush(&self);
 }
 
-/// Until the board calls this, messages are dropped.
-pub fn set_writer(writer: &'static dyn DebugWriter) {
-    WRITER.with(|cell| cell.set(writer));
+/// Returns the writer that it replaces. With none, messages are dropped.
+pub fn set_writer(writer: Option<&'static dyn DebugWriter>) -> Option<&'static dyn DebugWriter> {
+    WRITER.with(|cell| {
+        let before = cell.get();
+        cell.insert(writer);
+        before
+    })
 }
 
 /// See [`DebugWriter::flush`].

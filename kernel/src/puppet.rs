@@ -7,7 +7,7 @@ use core::cell::Cell;
 use crate::deferred_call::DeferredCall;
 use crate::dispatch::class;
 use crate::dma::LINE;
-use crate::process::State;
+use crate::process::{Cause, Ending, Process, State};
 use crate::tbf::{HEADER_ROOM, write_header};
 use crate::{CommandReturn, Driver, Kernel, ProcessId};
 
@@ -52,7 +52,7 @@ impl Puppet {
 
     /// Makes a system call of any class. A yield that would wait returns at once.
     pub fn syscall(&self, class: usize, [a0, a1, a2, a3]: [usize; 4]) -> CommandReturn {
-        let process = self.id.living().expect("the puppet has ended");
+        let process = self.process();
         process.registers.set_arguments([a0, a1, a2, a3, class]);
         self.id.kernel.dispatch(self.id, process);
         if matches!(process.state.get(), State::Yielded | State::YieldedFor(_)) {
@@ -75,6 +75,12 @@ impl Puppet {
         self.syscall(class::EXIT, [0, code as usize, 0, 0]);
     }
 
+    /// Ends it as a read of this address would.
+    pub fn fault(&self, address: usize) {
+        self.id.kernel.end(self.id, Ending::Faulted(self.process().fault(Cause::Read, address)));
+        Self::settle(self.id.kernel);
+    }
+
     /// Moves the break up by whole cache lines, and returns their address.
     pub fn allocate(&self, len: usize) -> usize {
         let result = self.memop(1, len.next_multiple_of(LINE));
@@ -83,7 +89,7 @@ impl Puppet {
     }
 
     pub fn memory(&self, address: usize, len: usize) -> &[Cell<u8>] {
-        let process = self.id.living().expect("the puppet has ended");
+        let process = self.process();
         process.memory.bytes(address, len).expect("not the puppet's memory")
     }
 
@@ -101,10 +107,14 @@ impl Puppet {
     /// Takes the arguments of the oldest such upcall that is waiting. No subscription is needed.
     pub fn upcall(&self, driver: Driver, number: usize) -> Option<[usize; 3]> {
         let request = [2, driver.number as usize, number, usize::MAX];
-        let process = self.id.living().expect("the puppet has ended");
+        let process = self.process();
         let waiting = process.upcalls.borrow().len();
         let CommandReturn([a0, a1, a2, _]) = self.syscall(class::YIELD, request);
         (process.upcalls.borrow().len() < waiting).then_some([a0, a1, a2])
+    }
+
+    fn process(&self) -> &'static Process {
+        self.id.living().expect("the puppet has ended")
     }
 
     fn allow(&self, class: usize, driver: Driver, number: usize, len: usize) -> &[Cell<u8>] {

@@ -2,6 +2,12 @@
 
 pub use static_cell::{ConstStaticCell, StaticCell};
 
+/// Builds the value in a stack frame of its own. That of a board's `main` is never given back.
+#[inline(never)]
+pub fn init<T>(cell: &'static StaticCell<T>, make: impl FnOnce() -> T) -> &'static mut T {
+    cell.init_with(make)
+}
+
 /// Moves a value into static memory, and returns `&'static mut` to it.
 ///
 /// # Panics
@@ -10,7 +16,7 @@ pub use static_cell::{ConstStaticCell, StaticCell};
 macro_rules! static_init {
     ($type:ty, $value:expr $(,)?) => {{
         static CELL: $crate::statics::StaticCell<$type> = $crate::statics::StaticCell::new();
-        CELL.init($value)
+        $crate::statics::init(&CELL, || $value)
     }};
 }
 

@@ -68,6 +68,11 @@ impl CommandReturn {
         Self([variant::SUCCESS_U64, value as u32 as usize, (value >> 32) as usize, 0])
     }
 
+    /// The variant's number, and then the values.
+    pub const fn from_registers(registers: [usize; 4]) -> Self {
+        Self(registers)
+    }
+
     pub const fn is_success(self) -> bool {
         self.0[0] >= variant::SUCCESS
     }

@@ -34,7 +34,7 @@ SECTIONS {
         . = ALIGN(4);
         _data_end = .;
     }
-    .bss (NOLOAD) : {
+    .bss (NOLOAD) : AT(ADDR(.bss)) {
         *(.sbss .sbss.* .bss .bss.*)
         . = ALIGN(64);
         _heap_start = .;

@@ -30,11 +30,12 @@ use capsules_media::close_gesture::CloseGesture;
 use capsules_media::display::{self, DisplayDriver};
 use capsules_media::keys::{self, Keys};
 use capsules_media::screen::{self, Screen};
+use capsules_media::tmp102::{self, Tmp102};
 use capsules_media::touch::{self, Touch};
 use kernel::dma::Cache;
 use kernel::hil::audio::AudioRing;
 use kernel::hil::display::{Display, Size};
-use kernel::hil::i2c::I2CMaster;
+use kernel::hil::i2c::{I2CDevice, I2CMaster};
 use kernel::hil::keys::Keyboard;
 use kernel::hil::time::Alarm;
 use kernel::hil::touch::MultiTouch;
@@ -71,7 +72,7 @@ impl Board {
     ) -> Self {
         let terminal = &*static_init!(Terminal, Terminal::new(uart));
         uart.set_client(terminal);
-        debug::set_writer(terminal);
+        debug::set_writer(Some(terminal));
 
         let processes = static_init!([Process; MAX_PROCESSES], Default::default());
         // SAFETY: `static_init!` has just made sure that this runs once.
@@ -166,12 +167,20 @@ impl Board {
         self.kernel.add_driver(i2c_master::DRIVER, driver);
     }
 
+    /// The temperature driver, for a TMP102 that may be on this bus.
+    pub fn thermometer(&self, bus: &'static MuxI2C<'static>) {
+        let (part, grant) = (virtual_i2c!(bus, tmp102::ADDRESS), self.kernel.create_grant(tmp102::DRIVER));
+        let driver = &*static_init!(Tmp102, Tmp102::new(part, static_buf!(tmp102::BUFFER_LEN), grant));
+        I2CDevice::set_client(part, driver);
+        self.kernel.add_driver(tmp102::DRIVER, driver);
+    }
+
     /// Starts the watchdog, and keeps it quiet while the main loop runs.
     pub fn watchdog(&self, device: &'static dyn WatchDog) {
         static_init!(Heartbeat, Heartbeat::new(device, virtual_alarm!(self.alarms))).start();
     }
 
-    /// Starts the app that the image's command line names, and runs the kernel.
+    /// Starts the app that the image's command line names, and runs the kernel. A test kernel runs its tests.
     pub fn run(&self, name: &str, chip: &Rv32<impl InterruptService>) -> ! {
         let (kernel, features) = (self.kernel, chip.features());
         let driver =
@@ -184,8 +193,12 @@ impl Board {
             features.pmp_entries,
             if features.cache_block_zero { "works" } else { "traps" },
         );
+        let timer = virtual_alarm!(self.alarms);
+        #[cfg(feature = "test-kernel")]
+        kernel_tests::run(kernel, chip, [timer, virtual_alarm!(self.alarms), virtual_alarm!(self.alarms)]);
+        #[cfg(not(feature = "test-kernel"))]
         self.supervisor.start(kernel.image().command_line());
-        kernel.kernel_loop(chip, virtual_alarm!(self.alarms))
+        kernel.kernel_loop(chip, timer)
     }
 }
 

@@ -166,5 +166,6 @@ fn touch(board: &Board, steps: Steps, pins: Pins, glass: Size) -> &'static Twi {
     touch.start();
     board.touch(touch);
     board.i2c(bus, &[gt967::ADDRESS]);
+    board.thermometer(bus);
     twi
 }

@@ -11,4 +11,5 @@ pub mod jd9168s;
 pub mod keys;
 pub mod notice;
 pub mod screen;
+pub mod tmp102;
 pub mod touch;

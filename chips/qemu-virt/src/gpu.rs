@@ -57,8 +57,8 @@ impl<'a> Gpu<'a> {
     fn compose(&self) {
         let mut device = self.device.borrow_mut();
         // SAFETY: the frame buffer is whole pages that live as long as `device`, whose borrow guards it.
-        let mut screen =
-            Screen { pixels: unsafe { &mut *self.frame_buffer.as_ptr() }, width: self.size.width.into() };
+        let pixels = unsafe { &mut *self.frame_buffer.as_ptr() };
+        let mut screen = Screen { pixels, width: self.size.width.into() };
         if self.planes[0].get().is_none_or(|picture| picture.geometry.destination.size != self.size) {
             screen.pixels.fill(0);
         }

@@ -1,5 +1,7 @@
 //! The speaker, on virtio-sound. The device takes packets, so the ring's periods are copied to it in turn.
 
+use alloc::vec;
+use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 use core::ops::Range;
 
@@ -24,7 +26,7 @@ pub struct Sound<'a> {
     device: RefCell<VirtIOSound<Hal, Transport>>,
     /// The tokens of the packets that the device has.
     packets: RefCell<Deque<u16, PACKETS>>,
-    ring: RefCell<[Period; PERIODS]>,
+    ring: RefCell<Vec<Period>>,
     started: Cell<bool>,
     /// The period that was sent last.
     playing: Cell<Option<usize>>,
@@ -48,13 +50,12 @@ impl Sound<'_> {
                 PcmFormat::S16,
                 PcmRate::Rate48000,
             )?;
-            device.pcm_prepare(STREAM)?;
-            device.pcm_start(STREAM).map(|()| device)
+            device.pcm_prepare(STREAM).map(|()| device)
         };
         Self {
             device: RefCell::new(start().expect("virtio-sound")),
             packets: RefCell::default(),
-            ring: RefCell::new([[[0; 2]; PERIOD]; PERIODS]),
+            ring: RefCell::new(vec![[[0; 2]; PERIOD]; PERIODS]),
             started: Cell::new(false),
             playing: Cell::new(None),
             volume: Cell::new(u8::MAX),
@@ -88,6 +89,9 @@ impl Device for Sound<'_> {
             if self.started.get() {
                 self.send_next();
                 self.client.map(AudioClient::period_played);
+            } else if self.packets.borrow().is_empty() {
+                // A stream that ran on with nothing to play would rush to make up the time.
+                self.device.borrow_mut().pcm_stop(STREAM).expect("virtio-sound stops");
             }
         }
     }
@@ -115,6 +119,9 @@ impl<'a> AudioRing<'a> for Sound<'a> {
     }
 
     fn start(&self) {
+        if self.packets.borrow().is_empty() {
+            self.device.borrow_mut().pcm_start(STREAM).expect("virtio-sound starts");
+        }
         // Silence goes ahead, so that the ring is read one period at a time from the start.
         while self.packets.borrow().len() < PACKETS - 1 {
             self.send(&[[0; 2]; PERIOD]);

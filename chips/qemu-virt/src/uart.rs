@@ -3,19 +3,17 @@
 use kernel::cells::OptionalCell;
 use kernel::hil::uart::{self, UartClient};
 use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
+use tock_registers::register_bitfields;
 use tock_registers::registers::{ReadOnly, ReadWrite};
-use tock_registers::{register_bitfields, register_structs};
 
 use crate::Device;
 
-register_structs! {
-    Registers {
-        (0 => data: ReadWrite<u8>),
-        (1 => interrupts: ReadWrite<u8, Interrupts::Register>),
-        (2 => _control),
-        (5 => status: ReadOnly<u8, Status::Register>),
-        (6 => @END),
-    }
+#[repr(C)]
+struct Registers {
+    data: ReadWrite<u8>,
+    interrupts: ReadWrite<u8, Interrupts::Register>,
+    _control: [ReadWrite<u8>; 3],
+    status: ReadOnly<u8, Status::Register>,
 }
 
 register_bitfields![u8,
@@ -36,10 +34,8 @@ impl Uart<'_> {
     /// `base` must be the address of a 16550 that nothing else drives.
     pub unsafe fn new(base: usize) -> Self {
         // SAFETY: the caller's promise.
-        Self {
-            registers: unsafe { &*core::ptr::with_exposed_provenance(base) },
-            client: OptionalCell::empty(),
-        }
+        let registers = unsafe { &*core::ptr::with_exposed_provenance(base) };
+        Self { registers, client: OptionalCell::empty() }
     }
 }
 

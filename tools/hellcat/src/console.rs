@@ -30,6 +30,12 @@ pub fn open(path: &Path) -> Result<SerialPort> {
     })
 }
 
+/// Removes the first whole line from what a console has printed.
+pub fn take_line(printed: &mut Vec<u8>) -> Option<String> {
+    let line: Vec<u8> = printed.drain(..=printed.iter().position(|&byte| byte == b'\n')?).collect();
+    Some(String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']).into())
+}
+
 pub fn run(args: &Args) -> Result<()> {
     let port = open(&args.port)?;
     let mut sender = port.try_clone()?;

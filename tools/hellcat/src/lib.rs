@@ -6,9 +6,12 @@ pub mod card;
 pub mod console;
 pub mod firmware;
 pub mod flash;
+pub mod new;
 pub mod profile;
+pub mod qemu;
 pub mod run;
 pub mod symbols;
+pub mod test;
 pub mod timedemo;
 pub mod trace;
 
@@ -25,6 +28,8 @@ pub enum Command {
     Console(console::Args),
     Trace(trace::Args),
     Bench(bench::Args),
+    Test(test::Args),
+    New(new::Args),
     Image(build::ImageArgs),
     Build(build::BuildArgs),
 }
@@ -36,6 +41,8 @@ impl Command {
             Self::Run(args) => run::run(&args),
             Self::Trace(args) => trace::run(&args),
             Self::Bench(args) => bench::run(&args),
+            Self::Test(args) => test::run(&args),
+            Self::New(args) => new::run(&args),
             Self::Image(args) => build::image(&args),
             Self::Build(args) => build::build(&args),
             Self::Flash(args) => flash::run(&args),

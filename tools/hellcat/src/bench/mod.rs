@@ -1,8 +1,9 @@
 //! `hellcat bench`: what a frame costs, in modelled cycles.
 
 mod peer;
+mod syscalls;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use f101_model::Counters;
@@ -16,14 +17,17 @@ use crate::timedemo::{self, Frame, Timedemo};
 #[derive(clap::Args)]
 pub struct Args {
     /// The game's WAD
-    #[arg(long, value_name = "W")]
-    pub iwad: PathBuf,
+    #[arg(long, value_name = "W", required_unless_present = "syscalls")]
+    pub iwad: Option<PathBuf>,
     /// An add-on WAD
     #[arg(long, value_name = "P")]
     pub file: Vec<PathBuf>,
     /// A demo: a lump's name, or a file
-    #[arg(long, value_name = "D")]
-    pub demo: String,
+    #[arg(long, value_name = "D", required_unless_present = "syscalls")]
+    pub demo: Option<String>,
+    /// Count the instructions of system calls instead, the caller's included
+    #[arg(long, conflicts_with_all = ["iwad", "file", "demo", "peer", "profile"])]
+    pub syscalls: bool,
     /// Play it in doomgeneric too, built as the vendor builds it. This needs the checkout, on Debian
     #[arg(long)]
     pub peer: bool,
@@ -67,11 +71,11 @@ pub fn summarise(frames: &[Frame]) -> Result<Map<String, Value>> {
     Ok(figures.into_iter().map(|(name, value)| (name.into(), value)).collect())
 }
 
-pub fn run(args: &Args) -> Result<()> {
+fn measure_demo(args: &Args, iwad: &Path, demo: &str) -> Result<Map<String, Value>> {
     let demo = Timedemo {
-        iwad: &args.iwad,
+        iwad,
         files: &args.file,
-        demo: &args.demo,
+        demo,
         options: &args.args,
         image: args.image.as_deref(),
         seed: args.seed,
@@ -93,6 +97,14 @@ pub fn run(args: &Args) -> Result<()> {
             summarise(&peer::play(&demo)?)?.into_iter().map(|(name, value)| (format!("peer_{name}"), value)),
         );
     }
+    Ok(figures)
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let figures = match (&args.iwad, &args.demo) {
+        (Some(iwad), Some(demo)) => measure_demo(args, iwad, demo)?,
+        _ => syscalls::measure(args.image.as_deref(), args.seed)?,
+    };
     if args.json {
         println!("{}", Value::Object(figures));
     } else {

@@ -13,7 +13,7 @@ use self::cargo::{Binary, Workspace};
 use crate::firmware::COMMAND_LINE_BYTES;
 
 /// The app that a test kernel runs in every role.
-const TEST_APP: &str = "test-app";
+pub const TEST_APP: &str = "test-app";
 
 /// Builds a board's kernel and its apps into one image, in `out/`.
 #[derive(clap::Args)]
@@ -65,6 +65,11 @@ pub fn test_image(board: &str) -> Result<PathBuf> {
     let bytes = assemble(&workspace, workspace.binary(board)?, &["board/test-kernel"], &name, [TEST_APP])?;
     let path = out(&name, "bin");
     write(&path, &bytes).map(|()| path)
+}
+
+/// Builds one of Hellcat's own apps, and returns its TBF.
+pub fn workspace_app(name: &str) -> Result<Vec<u8>> {
+    build_app(Workspace::of(source())?.binary(name)?, &out(name, "elf"))
 }
 
 pub fn build(args: &BuildArgs) -> Result<()> {

@@ -76,7 +76,11 @@ impl CardImage {
 
     /// A card for the model's slot. What the board writes to it shows in this image.
     pub fn card(&self) -> Result<Card> {
-        Ok(Card::new(self.file.try_clone()?)?)
+        Ok(Card::new(self.file()?)?)
+    }
+
+    pub fn file(&self) -> Result<File> {
+        Ok(self.file.try_clone()?)
     }
 }
 

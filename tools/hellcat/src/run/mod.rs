@@ -2,6 +2,7 @@
 
 mod debugger;
 mod keyboard;
+mod on_qemu;
 mod record;
 mod script;
 mod session;
@@ -68,6 +69,9 @@ pub struct Args {
     /// key NAME down|up, pin NAME 0|1, screenshot F, eject, insert, power-cut
     #[arg(long, value_name = "F")]
     pub script: Option<PathBuf>,
+    /// qemu-virt runs on QEMU in place of the model
+    #[arg(long, default_value = "yuzukineko", value_parser = ["yuzukineko", crate::qemu::BOARD])]
+    pub board: String,
     /// Boot this image [default: yuzukineko.bin beside this program]
     #[arg(long, value_name = "F")]
     pub image: Option<PathBuf>,
@@ -195,6 +199,9 @@ impl Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let script = args.script.as_deref().map(Script::load).transpose()?.unwrap_or_default();
+    if args.board == crate::qemu::BOARD {
+        return on_qemu::run(args, script);
+    }
     let mut machine = args.machine()?;
     let card = args.card_image()?;
     let window = if args.headless { None } else { Window::open() };

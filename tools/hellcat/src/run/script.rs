@@ -11,7 +11,7 @@ use f101_model::{Card, FINGERS, HEIGHT, Machine, Pin, WIDTH};
 use super::{keyboard, save_screenshot};
 
 #[derive(Debug, PartialEq)]
-enum Action {
+pub(super) enum Action {
     Touch {
         finger: usize,
         x: u16,
@@ -108,9 +108,13 @@ impl Script {
         self.events.back().map(|&(time, _)| time)
     }
 
+    pub(super) fn take_due(&mut self, now: Duration) -> Option<Action> {
+        self.events.pop_front_if(|(time, _)| *time <= now).map(|(_, action)| action)
+    }
+
     /// Does what is due at the machine's time. Returns whether the power is still on.
     pub fn act(&mut self, machine: &mut Machine) -> Result<bool> {
-        while let Some((_, action)) = self.events.pop_front_if(|(time, _)| *time <= machine.time()) {
+        while let Some(action) = self.take_due(machine.time()) {
             match action {
                 Action::Touch { finger, x, y } => machine.touch(finger, x, y),
                 Action::Lift { finger } => machine.lift(finger),
