@@ -45,11 +45,9 @@ impl Timedemo<'_> {
         let is_lump = self.demo.len() <= 8 && !self.demo.contains(['.', '/', ' ', '"']);
         ensure!(demo_file.is_some() || is_lump, "there is no demo file {}", self.demo);
         let demo = demo_file.map_or(Ok(self.demo.into()), argument_for)?;
-        let mut line = format!("doom -iwad {}", argument_for(self.iwad)?);
-        if !self.files.is_empty() {
-            let names: Vec<String> =
-                self.files.iter().map(|file| argument_for(file)).collect::<Result<_>>()?;
-            line += &format!(" -file {}", names.join(" "));
+        let mut line = format!("doom {}", argument_for(self.iwad)?);
+        for file in self.files {
+            line += &format!(" {}", argument_for(file)?);
         }
         line += &format!(" -timedemo {demo} -nosfx -nomusic {}", self.options);
 

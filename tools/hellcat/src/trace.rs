@@ -9,7 +9,7 @@ use doom_game::MemoryHost;
 pub use doom_game::trace::HEADER;
 use doom_game::trace::Tracer;
 
-use crate::timedemo::progress;
+use crate::timedemo::{Timedemo, picture_checksums, progress};
 
 /// Plays a demo, and prints the game's state and the checksums of its picture for every tic.
 #[derive(clap::Args)]
@@ -23,16 +23,32 @@ pub struct Args {
     /// A lump such as DEMO1, or a file.
     #[arg(long, value_name = "LUMP|FILE")]
     pub demo: String,
+    /// Play it in the shipped image on the model, and fill in only `tic` and `rgb565_crc`.
+    #[arg(long)]
+    pub on_board: bool,
+    /// With --on-board, boot this image instead.
+    #[arg(long, value_name = "F", requires = "on_board")]
+    pub image: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let mut host = MemoryHost::default();
-    let outcome = on_host(args, &mut host);
+    let outcome = if args.on_board { on_board(args) } else { on_host(args, &mut host) };
     host.console.iter().filter(|line| line.starts_with("warning")).for_each(|line| eprintln!("{line}"));
     match outcome {
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => Ok(()),
         outcome => outcome,
     }
+}
+
+fn on_board(args: &Args) -> Result<()> {
+    let Args { iwad, file: files, demo, image, .. } = args;
+    let checksums = picture_checksums(&Timedemo { iwad, files, demo, options: "-trace", image: image.as_deref(), seed: 0 })?;
+    let unknown = "\t-".repeat(HEADER.split('\t').count() - 2);
+    let mut out = BufWriter::new(io::stdout().lock());
+    writeln!(out, "{HEADER}")?;
+    checksums.iter().enumerate().try_for_each(|(tic, checksum)| writeln!(out, "{tic}{unknown}\t{checksum:08x}"))?;
+    Ok(out.flush()?)
 }
 
 fn on_host(args: &Args, host: &mut MemoryHost) -> Result<()> {

@@ -3,7 +3,10 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod title_loop;
+
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use f101_model::Machine;
@@ -44,4 +47,28 @@ pub fn boot_with(card: Option<&CardImage>, command: &str, seed: u64) -> Machine 
 /// The board with these files on a throwaway card.
 pub fn boot(files: &[PathBuf], command: &str) -> Machine {
     boot_with(Some(&card_with(files)), command, 0)
+}
+
+/// The `hellcat` command, with nothing on its standard input.
+pub fn hellcat(subcommand: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hellcat"));
+    command.arg(subcommand).stdin(Stdio::null());
+    command
+}
+
+/// What a command that has to succeed prints.
+#[track_caller]
+pub fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+/// The one line that a command that has to fail prints.
+#[track_caller]
+pub fn error_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert!(!output.status.success() && message.starts_with("error: ") && message.lines().count() == 1, "{message}");
+    message
 }
