@@ -43,11 +43,21 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn on_board(args: &Args) -> Result<()> {
     let Args { iwad, file: files, demo, image, .. } = args;
-    let checksums = picture_checksums(&Timedemo { iwad, files, demo, options: "-trace", image: image.as_deref(), seed: 0 })?;
+    let checksums = picture_checksums(&Timedemo {
+        iwad,
+        files,
+        demo,
+        options: "-trace",
+        image: image.as_deref(),
+        seed: 0,
+    })?;
     let unknown = "\t-".repeat(HEADER.split('\t').count() - 2);
     let mut out = BufWriter::new(io::stdout().lock());
     writeln!(out, "{HEADER}")?;
-    checksums.iter().enumerate().try_for_each(|(tic, checksum)| writeln!(out, "{tic}{unknown}\t{checksum:08x}"))?;
+    checksums
+        .iter()
+        .enumerate()
+        .try_for_each(|(tic, checksum)| writeln!(out, "{tic}{unknown}\t{checksum:08x}"))?;
     Ok(out.flush()?)
 }
 

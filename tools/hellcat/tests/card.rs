@@ -24,7 +24,10 @@ fn files_go_onto_an_image_or_a_folder_and_come_back() {
             output_of(&mut on_card(&["Mön ster.wad", "mods"]));
             assert_eq!(output_of(&mut on_card(&["--get", "Mön ster.wad"])), content);
         }
-        assert_eq!(output_of(&mut on_card(&["--list"])), "        10 /Mön ster.wad\n         5 /mods/deep/x.deh\n");
+        assert_eq!(
+            output_of(&mut on_card(&["--list"])),
+            "        10 /Mön ster.wad\n         5 /mods/deep/x.deh\n"
+        );
         let listing = output_of(&mut on_card(&["--remove", "/mods/deep/x.deh", "--list"]));
         assert_eq!(listing, "        10 /Mön ster.wad\n");
         assert!(error_of(&mut on_card(&["--get", "x.deh"])).contains("cannot read x.deh"));

@@ -31,7 +31,10 @@ fn violation(machine: &mut Machine) -> String {
 fn a_missing_cache_clean_is_caught() {
     let is_clean_by_address = |word: u32| word & !(31 << 15) == 0x0290_000B;
     let message = violation_with(is_clean_by_address, NOP);
-    assert!(message.contains("dirty in the data cache") || message.contains("without a data cache clean"), "{message}");
+    assert!(
+        message.contains("dirty in the data cache") || message.contains("without a data cache clean"),
+        "{message}"
+    );
 }
 
 #[test]
@@ -43,7 +46,8 @@ fn a_missing_invalidate_after_dma_is_caught() {
 
 #[test]
 fn a_skipped_panel_command_is_caught() {
-    let (skipped, unlock) = (u32::from_le_bytes([0xB5, 0x00, 0x5A, 0x0A]), u32::from_le_bytes([0xDF, 0x91, 0x68, 0xF9]));
+    let (skipped, unlock) =
+        (u32::from_le_bytes([0xB5, 0x00, 0x5A, 0x0A]), u32::from_le_bytes([0xDF, 0x91, 0x68, 0xF9]));
     let message = violation_with(|word| word == skipped, unlock);
     assert!(message.contains("set-up command 22 is B5005A0A"), "{message}");
 }
@@ -51,7 +55,9 @@ fn a_skipped_panel_command_is_caught() {
 #[test]
 fn a_clock_gate_that_closes_under_a_working_block_is_caught() {
     const CCU: u32 = 0x0200_1000;
-    for (register, name) in [(0x60C, "DE_BUS"), (0x7AC, "PWM_BUS"), (0xAA4, "DPHY_BUS"), (0xB4C, "DSI_BUS"), (0xB7C, "TCON_BUS")] {
+    for (register, name) in
+        [(0x60C, "DE_BUS"), (0x7AC, "PWM_BUS"), (0xAA4, "DPHY_BUS"), (0xB4C, "DSI_BUS"), (0xB7C, "TCON_BUS")]
+    {
         let mut machine = boot(&[], "");
         machine.run_for(ms(700)).unwrap();
         let open = machine.read_register(CCU + register).unwrap();

@@ -21,14 +21,20 @@ fn run_in(folder: &Path, flags: &str) -> Command {
 fn a_scripted_run_leaves_its_pictures_sound_figures_and_profile() {
     let folder = tempfile::tempdir().unwrap();
     let read = |name: &str| fs::read(folder.path().join(name)).unwrap();
-    fs::write(folder.path().join("script"), "100 screenshot dark.png\r\n900 type list\r\n1500 power-cut\r\n").unwrap();
+    fs::write(folder.path().join("script"), "100 screenshot dark.png\r\n900 type list\r\n1500 power-cut\r\n")
+        .unwrap();
     let flags = "--headless --fresh --script script --screenshot end.png --wav sound.wav --stats stats.json --profile .";
     let console = output_of(run_in(folder.path(), flags).arg(wad("doom1.wad")));
     assert!(console.contains("WAD /doom1.wad") && console.contains("list"), "{console}");
 
     assert!(read("end.png").len() > 20 * read("dark.png").len());
-    let sound: Vec<i16> = hound::WavReader::new(&read("sound.wav")[..]).unwrap().samples().flatten().collect();
-    assert!(sound.len().abs_diff(72_000) <= 1 && sound.iter().any(|&sample| sample > 100), "{} samples", sound.len());
+    let sound: Vec<i16> =
+        hound::WavReader::new(&read("sound.wav")[..]).unwrap().samples().flatten().collect();
+    assert!(
+        sound.len().abs_diff(72_000) <= 1 && sound.iter().any(|&sample| sample > 100),
+        "{} samples",
+        sound.len()
+    );
     let stats: serde_json::Value = serde_json::from_slice(&read("stats.json")).unwrap();
     let figure = |name: &str| stats[name].as_f64().unwrap();
     assert!((100.0..1500.0).contains(&figure("first_picture_ms")));
@@ -56,7 +62,10 @@ fn bad_input_is_refused_in_one_line() {
     assert!(refusal("--script script").contains("line 1"));
     assert!(refusal("--seconds 0 --wav no/folder.wav").contains("cannot write no/folder.wav"));
     assert!(refusal(&format!("--args {}", "x".repeat(1024))).contains("the most is 1023"));
-    assert!(error_of(hellcat("run").current_dir(&folder).args(["--no-card", "--nor", "script"])).contains("enters FEL"));
+    assert!(
+        error_of(hellcat("run").current_dir(&folder).args(["--no-card", "--nor", "script"]))
+            .contains("enters FEL")
+    );
 }
 
 #[test]
@@ -64,7 +73,8 @@ fn a_violation_fails_the_run() {
     let folder = tempfile::tempdir().unwrap();
     let load_from_zero = 0x0000_2003u32;
     fs::write(folder.path().join("image"), load_from_zero.to_le_bytes()).unwrap();
-    let message = error_of(hellcat("run").current_dir(&folder).args(["--headless", "--no-card", "--image", "image"]));
+    let message =
+        error_of(hellcat("run").current_dir(&folder).args(["--headless", "--no-card", "--image", "image"]));
     assert!(message.contains("violation") && message.contains("pc 0x40000000"), "{message}");
 }
 

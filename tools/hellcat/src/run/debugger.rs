@@ -22,6 +22,7 @@ use crate::symbols::{Symbols, read_elf_files};
 
 /// How long a stopped board waits for the debugger before the window gets its turn.
 const PATIENCE: Duration = Duration::from_millis(10);
+const PAGE: u32 = 4096;
 
 /// The machine, as the debugger's target.
 pub struct Board {
@@ -180,9 +181,10 @@ impl MonitorCmd for Board {
             b"symbols" => {
                 let files = read_elf_files(&self.elf_folders)?;
                 for module in Symbols::find(&files, &self.machine).modules {
-                    // The copy that runs lies above the one in the image.
-                    let offset = module.offsets.last().copied().unwrap_or_default();
-                    outputln!(output, "add-symbol-file {:?} -o {offset:#x}", module.file.path);
+                    // A copy that runs starts on a page; the one in the image need not.
+                    if let Some(offset) = module.offsets.iter().rfind(|offset| offset.is_multiple_of(PAGE)) {
+                        outputln!(output, "add-symbol-file {:?} -o {offset:#x}", module.file.path);
+                    }
                 }
             }
             b"time" => outputln!(output, "{:?}, {:?}", self.machine.time(), self.machine.counters()),

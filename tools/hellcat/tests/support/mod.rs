@@ -69,6 +69,9 @@ pub fn output_of(command: &mut Command) -> String {
 pub fn error_of(command: &mut Command) -> String {
     let output = command.output().unwrap();
     let message = String::from_utf8_lossy(&output.stderr).into_owned();
-    assert!(!output.status.success() && message.starts_with("error: ") && message.lines().count() == 1, "{message}");
+    assert!(
+        !output.status.success() && message.starts_with("error: ") && message.lines().count() == 1,
+        "{message}"
+    );
     message
 }

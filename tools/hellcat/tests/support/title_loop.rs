@@ -15,7 +15,9 @@ pub fn watch(machine: &mut Machine, seconds: u64, what: &str) -> Vec<(Duration, 
     while let Some(event) = next(machine) {
         let Event::Line(line) = event else { continue };
         assert!(!line.starts_with("error") && !line.starts_with("kernel panic"), "{what}: {line}");
-        if let Some((tics, rest)) = line.strip_prefix("doom: ").and_then(|report| report.split_once(" tics, ")) {
+        if let Some((tics, rest)) =
+            line.strip_prefix("doom: ").and_then(|report| report.split_once(" tics, "))
+        {
             assert!(rest.ends_with("sound underruns 0"), "{what}: {line}");
             reports.push((machine.time(), tics.parse().unwrap()));
         }
