@@ -6,10 +6,50 @@ use music::{Music, Player, Registers, SAMPLE_RATE, Song};
 use support::*;
 
 const SECOND: usize = SAMPLE_RATE as usize;
+const WINDOW: usize = 32768;
+const BANDS: usize = 29;
+/// The lowest third-octave band is centred here.
+const LOWEST_HZ: f32 = 25.0;
+/// A band carries energy if it is within this of the second's total, and above the floor.
+const RANGE_DB: f32 = 30.0;
+/// 50 dB below one operator at full level.
+const FLOOR_DB: f32 = 19.0;
+const TOLERANCE_DB: f32 = 1.5;
+
+/// The mean square in each bin, under a Hann window.
+fn spectrum(samples: &[f32]) -> Vec<f32> {
+    static HANN: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
+        (0..WINDOW).map(|index| (std::f32::consts::PI * index as f32 / WINDOW as f32).sin().powi(2)).collect()
+    });
+    let mut windowed: Vec<f32> = samples.iter().zip(&*HANN).map(|(sample, weight)| sample * weight).collect();
+    let bins = microfft::real::rfft_32768(windowed.as_mut_slice().try_into().unwrap());
+    bins.iter().map(|bin| bin.norm_sqr() * 16.0 / 3.0 / (WINDOW as f32).powi(2)).collect()
+}
+
+/// The mean square in each third-octave band of about a second of sound at `rate`.
+fn bands(second: &[f32], rate: u32) -> [f32; BANDS] {
+    let spectra = [&second[..WINDOW], &second[second.len() - WINDOW..]].map(spectrum);
+    let edge =
+        |band: usize| (LOWEST_HZ * ((band as f32 - 0.5) / 3.0).exp2() * WINDOW as f32 / rate as f32) as usize;
+    std::array::from_fn(|band| {
+        spectra.iter().flat_map(|bins| &bins[edge(band)..edge(band + 1)]).sum::<f32>() / 2.0
+    })
+}
+
+fn decibels(power: f32) -> f32 {
+    10.0 * power.log10()
+}
+
+/// The difference in each band that carries energy in either.
+fn differences(ours: [f32; BANDS], theirs: [f32; BANDS]) -> impl Iterator<Item = (usize, f32)> {
+    let least = (decibels(theirs.iter().sum()) - RANGE_DB).max(FLOOR_DB);
+    let carrying = (0..BANDS).filter(move |&band| decibels(ours[band].max(theirs[band])) > least);
+    carrying.map(move |band| (band, decibels(ours[band] / theirs[band])))
+}
 
 #[test]
-fn every_track_begins_with_the_reference_spectrum() {
-    compare_with_reference(3);
+fn every_track_begins_with_the_reference_samples() {
+    compare_with_reference(5);
 }
 
 /// The frequency of the strongest partial, from the levels of its bin and the two beside it.

@@ -1,6 +1,6 @@
 mod support;
 
 #[test]
-fn every_second_of_every_track_has_the_reference_spectrum() {
+fn every_sample_of_every_track_equals_the_reference() {
     support::compare_with_reference(usize::MAX);
 }

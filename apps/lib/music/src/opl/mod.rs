@@ -113,12 +113,19 @@ impl Opl {
     /// Overwrites `block` with the sum of the voices. An operator at full level reaches 4084.
     pub fn render(&mut self, block: &mut [i32; BLOCK]) {
         block.fill(0);
-        for voice in self.voices.iter_mut().filter(|voice| voice.is_sounding()) {
-            voice.render(block, self.clock, self.split_by_bit_8);
-        }
         let Clock { time, tremolo_step } = self.clock;
         let tremolo_step = if tremolo_step + 1 == TREMOLO_STEPS { 0 } else { tremolo_step + 1 };
-        self.clock = Clock { time: time.wrapping_add(BLOCK as u32), tremolo_step };
+        // The tremolo steps on a block's last sample, though most steps leave its level as it is.
+        let last = Clock { time: time + (BLOCK as u32 - 1), tremolo_step };
+        let (body, tail) = block.split_at_mut(BLOCK - usize::from(last.tremolo() != self.clock.tremolo()));
+        for (samples, clock) in
+            [(body, self.clock), (tail, last)].into_iter().filter(|part| !part.0.is_empty())
+        {
+            for voice in self.voices.iter_mut().filter(|voice| voice.is_sounding()) {
+                voice.render(samples, clock, self.split_by_bit_8);
+            }
+        }
+        self.clock = Clock { time: last.time.wrapping_add(1), tremolo_step };
     }
 }
 
@@ -146,7 +153,7 @@ impl Voice {
         carrier.is_sounding() || self.is_additive() && modulator.is_sounding()
     }
 
-    fn render(&mut self, block: &mut [i32; BLOCK], clock: Clock, split_by_bit_8: bool) {
+    fn render(&mut self, samples: &mut [i32], clock: Clock, split_by_bit_8: bool) {
         // The vibrato moves on every 1024 samples.
         if core::mem::take(&mut self.changed) || clock.time.is_multiple_of(1024) {
             let number = u32::from(self.key_and_block & 3) << 8 | u32::from(self.frequency);
@@ -154,7 +161,7 @@ impl Voice {
             self.operators.iter_mut().for_each(|operator| operator.tune(pitch, clock.vibrato_step()));
         }
         let (additive, feedback) = (self.is_additive(), u32::from(self.connection >> 1 & 7));
-        let (mut rest, mut time) = (&mut block[..], clock.time);
+        let (mut rest, mut time) = (samples, clock.time);
         while !rest.is_empty() && self.is_sounding() {
             let [modulator, carrier] = &mut self.operators;
             let length =
