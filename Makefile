@@ -47,6 +47,8 @@ test: all $(WADS) $(QEMU) $(DISK_TOOLS)
 	$(HELLCAT) test --board qemu-virt
 
 test-long: all $(WADS) $(QEMU) $(DISK_TOOLS)
+	cargo test --locked --package hellcat --test all_demos_on_board --test title_loops
+	cargo test --locked --release --package music --test whole_tracks
 
 lint: toolchain
 	cargo fmt --all --check

@@ -31,7 +31,7 @@ fn a_scripted_run_leaves_its_pictures_sound_figures_and_profile() {
     let sound: Vec<i16> =
         hound::WavReader::new(&read("sound.wav")[..]).unwrap().samples().flatten().collect();
     assert!(
-        sound.len().abs_diff(72_000) <= 1 && sound.iter().any(|&sample| sample > 100),
+        sound.len().abs_diff(72_000) < 48 && sound.iter().any(|&sample| sample > 100),
         "{} samples",
         sound.len()
     );

@@ -294,12 +294,7 @@ impl Machine {
 
     /// What the speaker has played since the last call: mono, at `SOUND_HZ`, silences included.
     pub fn take_sound(&mut self) -> Vec<i16> {
-        let core = &mut *self.core;
-        if core.stop.is_none() {
-            core.stop = core.soc.play_sound(core.now, &mut core.memory).err();
-            core.soc.disturb(core.now);
-        }
-        std::mem::take(&mut core.soc.codec.sound)
+        self.core.soc.codec.take_sound(self.core.now)
     }
 
     pub fn counters(&self) -> Counters {

@@ -65,7 +65,7 @@ const OUTPUT_ON: [(u32, u32, u32); 4] = [
 
 pub struct Codec {
     /// What the speaker has played and nobody has taken yet.
-    pub sound: Vec<i16>,
+    sound: Vec<i16>,
     /// Times that the FIFO ran dry in the middle of a stream.
     pub underruns: u64,
     recorded: u64,
@@ -192,8 +192,15 @@ impl Codec {
             }
             self.next_update = if self.is_playing() { context.now + UPDATE_PERIOD } else { NEVER };
         }
-        self.record(0, context.now);
         Ok(())
+    }
+
+    /// Looking changes nothing, so while a stream plays, this ends at its last update.
+    pub fn take_sound(&mut self, now: Cycles) -> Vec<i16> {
+        if self.next_update == NEVER {
+            self.record(0, now);
+        }
+        std::mem::take(&mut self.sound)
     }
 
     /// Holds the speaker at `level` until `time`.

@@ -297,7 +297,7 @@ impl Soc {
         self.advance(now, memory)?;
         // Sound moves between events too, and these blocks can see it or stop it.
         if matches!(block.unit, Unit::Codec | Unit::Dma | Unit::Pio | Unit::Ccu) {
-            self.play_sound(now, memory)?;
+            self.codec.advance(&mut self.dma, context!(self, now, memory))?;
         }
         let offset = address - block.base;
         let result = self.admit(block, address, size).and_then(|()| action(self, block.unit, offset, memory));
@@ -310,10 +310,6 @@ impl Soc {
     fn admit(&self, block: &Block, address: u32, size: usize) -> Checked {
         require!(size == 4 && address.is_multiple_of(4), "registers take aligned 32-bit accesses only");
         block.gate.map_or(Ok(()), |gate| self.ccu.require_running(gate))
-    }
-
-    pub fn play_sound(&mut self, now: Cycles, memory: &mut Memory) -> Checked {
-        self.codec.advance(&mut self.dma, context!(self, now, memory))
     }
 
     pub fn sound_underruns(&self) -> u64 {

@@ -3,6 +3,7 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod on_board;
 pub mod title_loop;
 
 use std::path::{Path, PathBuf};

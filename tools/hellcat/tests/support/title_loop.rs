@@ -5,7 +5,7 @@ use std::time::Duration;
 use f101_model::{Event, Machine};
 
 /// Runs for `seconds` of board time, in which there may be no violation, fault, error or gap in the sound.
-/// Returns the board time and the count of tics at each of Doom's reports.
+/// Returns the board time of each of Doom's reports, and its tics since the one before.
 pub fn watch(machine: &mut Machine, seconds: u64, what: &str) -> Vec<(Duration, u64)> {
     let mut reports = Vec::new();
     let next = |machine: &mut Machine| {
