@@ -101,43 +101,53 @@ fn draw_layer(layer: &Layer, channel: &Channel, window: &mut [Pixel], memory: &M
     }
 }
 
-/// The channel's output, and its width.
-fn draw_channel(channel: &Channel, memory: &Memory) -> (Vec<Pixel>, usize) {
+/// Gives `take` each row of the channel's output in turn.
+fn draw_channel(channel: &Channel, memory: &Memory, take: impl FnMut(&[Pixel])) {
     let mut window = vec![Pixel::default(); channel.window.width * channel.window.height];
     channel.layers.iter().for_each(|layer| draw_layer(layer, channel, &mut window, memory));
     match &channel.scaler {
-        Some(scaler) => (scaler.scale(&window), scaler.output.width),
-        None => (window, channel.window.width),
+        Some(scaler) => scaler.scale(&window, take),
+        None => window.chunks(channel.window.width).for_each(take),
     }
 }
 
 fn blend(lower: &mut u32, upper: Pixel, premultiplied: bool) {
-    *lower = match upper[3] {
-        0 if !premultiplied => *lower,
-        255 => u32::from_le_bytes(upper) & 0xFF_FFFF,
-        alpha => {
-            let (below, weight) = (lower.to_le_bytes(), if premultiplied { 255 } else { alpha });
-            let mix =
-                |index: usize| scale(upper[index], weight).saturating_add(scale(below[index], 255 - alpha));
-            u32::from_le_bytes([mix(0), mix(1), mix(2), 0])
+    let (below, alpha) = (lower.to_le_bytes(), upper[3]);
+    let weight = if premultiplied { 255 } else { alpha };
+    let mix = |index: usize| scale(upper[index], weight).saturating_add(scale(below[index], 255 - alpha));
+    *lower = u32::from_le_bytes([mix(0), mix(1), mix(2), 0]);
+}
+
+/// Most stretches of a row are all opaque or all empty, and those are quick.
+fn blend_row(lower: &mut [u32], upper: &[Pixel], premultiplied: bool) {
+    const STRETCH: usize = 64;
+    for (lower, upper) in lower.chunks_mut(STRETCH).zip(upper.chunks(STRETCH)) {
+        let words = upper.iter().map(|&pixel| u32::from_le_bytes(pixel));
+        match words.clone().fold((!0, 0), |(all, any), word| (all & word, any | word)) {
+            (_, 0) => {}
+            (0xFF00_0000.., _) => {
+                lower.iter_mut().zip(words).for_each(|(lower, word)| *lower = word & 0xFF_FFFF)
+            }
+            _ => lower.iter_mut().zip(upper).for_each(|(lower, &upper)| blend(lower, upper, premultiplied)),
         }
     }
 }
 
 fn draw_pipe(pipe: &Pipe, screen: &mut [u32], memory: &Memory) {
-    let (pixels, width) =
-        pipe.content.as_ref().map_or((Vec::new(), 1), |channel| draw_channel(channel, memory));
+    let filler = pipe.fill.map_or(Vec::new(), |colour| vec![colour.to_le_bytes(); WIDTH]);
+    let fill = |pixels: &mut [u32]| blend_row(pixels, &filler, false);
     let (x, y) = pipe.position;
-    let mut rows = pixels.chunks(width);
-    for (index, line) in screen.chunks_mut(WIDTH).enumerate() {
-        let row = if index >= y { rows.next().unwrap_or_default() } else { &[] };
-        let (left, rest) = line.split_at_mut(x);
-        let (inside, right) = rest.split_at_mut(row.len());
-        inside.iter_mut().zip(row).for_each(|(lower, &upper)| blend(lower, upper, pipe.premultiplied));
-        if let Some(fill) = pipe.fill {
-            left.iter_mut().chain(right).for_each(|lower| blend(lower, fill.to_le_bytes(), false));
-        }
+    let mut lines = screen.chunks_mut(WIDTH);
+    lines.by_ref().take(y).for_each(fill);
+    if let Some(channel) = &pipe.content {
+        draw_channel(channel, memory, |row| {
+            let (left, rest) = lines.next().expect("the pipe fits on the screen").split_at_mut(x);
+            let (inside, right) = rest.split_at_mut(row.len());
+            blend_row(inside, row, pipe.premultiplied);
+            [left, right].into_iter().for_each(fill);
+        });
     }
+    lines.for_each(fill);
 }
 
 pub fn compose(scene: &Scene, memory: &Memory) -> Screenshot {

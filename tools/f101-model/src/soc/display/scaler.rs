@@ -66,24 +66,21 @@ impl Axis {
         })
     }
 
-    /// Scales whole rows, each `width` pixels long, to `outputs` of them.
-    fn scale_rows(&self, pixels: &[Pixel], width: usize, outputs: usize) -> Vec<Pixel> {
+    /// Makes `outputs` rows out of those in `pixels`, each `width` long, and gives them to `take` in turn.
+    fn scale_rows(&self, pixels: &[Pixel], width: usize, outputs: usize, mut take: impl FnMut(&[Pixel])) {
         let rows: Vec<&[u8]> = pixels.as_flattened().chunks(4 * width).collect();
-        let mut scaled = vec![Pixel::default(); width * outputs];
-        let mut sums = vec![0i16; 4 * width];
-        for (index, output) in scaled.as_flattened_mut().chunks_mut(4 * width).enumerate() {
+        let (mut sums, mut output) = (vec![0i16; 4 * width], vec![Pixel::default(); width]);
+        for index in 0..outputs {
             sums.fill(UNITY as i16 / 2);
             for (row, weight) in self.taps(index, rows.len()) {
                 sums.iter_mut()
                     .zip(rows[row])
                     .for_each(|(sum, &byte)| *sum = sum.wrapping_add(weight * i16::from(byte)));
             }
-            output
-                .iter_mut()
-                .zip(&sums)
-                .for_each(|(byte, sum)| *byte = (sum >> UNITY.ilog2()).clamp(0, 255) as u8);
+            let bytes = output.as_flattened_mut().iter_mut();
+            bytes.zip(&sums).for_each(|(byte, sum)| *byte = (sum >> UNITY.ilog2()).clamp(0, 255) as u8);
+            take(&output);
         }
-        scaled
     }
 }
 
@@ -148,12 +145,13 @@ impl Scaler {
         Ok(Some(this))
     }
 
-    pub fn scale(&self, pixels: &[Pixel]) -> Vec<Pixel> {
-        let columns = self.across.scale_rows(
-            &transpose(pixels, self.input.width),
-            self.input.height,
-            self.output.width,
-        );
-        self.down.scale_rows(&transpose(&columns, self.input.height), self.output.width, self.output.height)
+    /// Gives `take` each row of the output in turn.
+    pub fn scale(&self, pixels: &[Pixel], take: impl FnMut(&[Pixel])) {
+        let (input, output) = (self.input, self.output);
+        let mut columns = Vec::with_capacity(input.height * output.width);
+        let turned = transpose(pixels, input.width);
+        self.across
+            .scale_rows(&turned, input.height, output.width, |column| columns.extend_from_slice(column));
+        self.down.scale_rows(&transpose(&columns, input.height), output.width, output.height, take);
     }
 }
