@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use doom_world::{Buttons, Command, Contest, Flaw, PlayerId, Setup, Skill};
+use doom_world::{Buttons, Command, Contest, Flaw, Level, PlayerId, Setup, Skill};
 
 use crate::{Error, Problem};
 
@@ -13,10 +13,35 @@ const VERSION: u8 = 109;
 /// A patched version 1.9, which keeps all 16 bits of each turn.
 const FINE_TURN_VERSION: u8 = 111;
 const HEADER_SIZE: usize = 13;
-const END: u8 = 0x80;
+pub const END: u8 = 0x80;
 
 pub fn is_demo(head: &[u8]) -> bool {
     matches!(head, [104..=VERSION | FINE_TURN_VERSION, 0..=4, ..])
+}
+
+/// For a demo seen by the first player.
+pub fn header(setup: &Setup, level: Level) -> [u8; HEADER_SIZE] {
+    let [respawn, fast, no_monsters] = [setup.respawn, setup.fast, setup.no_monsters].map(u8::from);
+    let ([a, b, c, d], episode) = (setup.present.map(u8::from), level.episode.max(1));
+    [
+        VERSION,
+        setup.skill as u8,
+        episode,
+        level.map,
+        setup.contest as u8,
+        respawn,
+        fast,
+        no_monsters,
+        0,
+        a,
+        b,
+        c,
+        d,
+    ]
+}
+
+pub fn encode(command: Command) -> [u8; 4] {
+    [command.forward as u8, command.sideways as u8, (command.turn >> 8) as u8, command.buttons.bits()]
 }
 
 pub struct Playback {

@@ -52,7 +52,13 @@ impl Display {
     pub fn apply(&mut self, settings: &Settings) {
         self.colors.set_gamma(settings[Setting::Gamma]);
         self.renderer.set_screen_size(settings[Setting::ScreenSize]);
-        (self.valid_from, self.wipe) = (self.serial + 1, None);
+        self.wipe = None;
+        self.forget_frames();
+    }
+
+    /// Makes the next pictures build on no earlier one.
+    pub fn forget_frames(&mut self) {
+        self.valid_from = self.serial + 1;
     }
 
     /// Says whether a wipe is running, which holds the game up.
@@ -107,6 +113,7 @@ impl Game {
             wipe.draw(&mut canvas);
         }
         if self.menu.is_open() {
+            dim(&mut canvas);
             self.draw_menu(&mut canvas);
         } else if reusable && self.display.wipe.is_none() {
             *frame.stamp = self.display.serial;
@@ -130,7 +137,12 @@ impl Game {
         match &self.scene {
             Scene::Level => return self.draw_level(canvas, held, progress),
             Scene::Blank => painter.surface.fill(SCREEN, BLACK),
-            Scene::Page { picture, .. } => painter.backdrop(*picture),
+            Scene::Page { picture, .. } => {
+                if held.is_none() {
+                    painter.backdrop(*picture);
+                }
+                return Ok(true);
+            }
             Scene::Intermission(screen) => screen.draw(painter),
             Scene::Story(story) => story.draw(painter),
             Scene::Ending(ending) => ending.draw(painter),
@@ -173,6 +185,14 @@ impl Game {
             draw_pause_sign(painter, if on_map { 0 } else { window.y });
         }
         Ok(!(on_map || has_border && wrote))
+    }
+}
+
+/// Halves the brightness of RGB565 pixels, so that red letters stand out on any picture.
+fn dim(canvas: &mut Canvas) {
+    let resolution = canvas.resolution();
+    for row in canvas.pixels().chunks_exact_mut(resolution.stride()) {
+        row[..resolution.width()].iter_mut().for_each(|pixel| *pixel = *pixel >> 1 & 0x7bef);
     }
 }
 

@@ -35,6 +35,10 @@ impl Error {
 pub enum Problem {
     #[error("there is no such file")]
     Absent,
+    #[error("there is no saved game for these WADs in it")]
+    NoSave,
+    #[error("it was written by another version of this program")]
+    OtherVersion,
     #[error("cannot be read: {0}")]
     Unreadable(#[from] wad::ReadError),
     #[error("cannot be written: {0}")]

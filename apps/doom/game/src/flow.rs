@@ -11,6 +11,7 @@ use crate::{
     host::{File, Terse},
     music,
     screens::*,
+    store::{Recording, Slot},
 };
 
 pub enum Scene {
@@ -36,6 +37,7 @@ pub enum Order {
     Restart,
     Finish(Exit),
     NextLevel,
+    Load(Slot),
     Show(Scene),
     Quit,
 }
@@ -44,6 +46,8 @@ impl Game {
     /// Runs a 35th of a second. An error ends the game: what can be got over is shown by the game itself.
     pub fn tick(&mut self, host: &mut dyn Host) -> Result<(), Error> {
         self.menu.tick();
+        self.keep_settings(host);
+        self.run_outbox(host, false);
         if self.display.advance_wipe() {
             self.hands.relax();
             return Ok(());
@@ -65,8 +69,10 @@ impl Game {
             self.attractions = 0;
             self.report(error, host);
         }
+        self.stop_demos();
         self.leave_level();
-        self.scene = Scene::Page { picture: self.title_picture(), tics_left: 0 };
+        self.scene = Scene::Blank;
+        self.show(Scene::Page { picture: self.title_picture(), tics_left: 0 });
         self.order = Some(Order::Attract);
     }
 
@@ -125,7 +131,13 @@ impl Game {
                 None => {
                     let (always_run, arrows) =
                         (self.settings.is_on(Setting::AlwaysRun), !self.automap.takes_arrows());
-                    Some(self.hands.command(&self.world.players[id], self.world.edition, always_run, arrows))
+                    let command =
+                        self.hands.command(&self.world.players[id], self.world.edition, always_run, arrows);
+                    Some(
+                        self.recording
+                            .as_mut()
+                            .map_or(command, |recording| recording.add(command, &mut self.outbox)),
+                    )
                 }
             };
             let Some(command) = command else { return Ok(false) };
@@ -226,16 +238,48 @@ impl Game {
                 (self.playback, self.order) = (Some(playback), None);
             }
             Order::NewGame(setup, level) => {
-                (self.playback, self.options.demo) = (None, None);
+                self.stop_demos();
                 self.start(setup, level, PlayerId::Green, host)?;
+                self.recording = self.options.record.take().map(|name| Recording::new(&name, &setup, level));
+                self.save_automatically(host);
             }
+            Order::Load(slot) => match self.load(slot, host) {
+                Err(error) if !matches!(self.scene, Scene::Blank) => self.report(&error, host),
+                outcome => outcome?,
+            },
             Order::Restart => self.enter(self.world.level, host)?,
-            Order::NextLevel => self.enter(Level { map: self.route.next_map, ..self.world.level }, host)?,
+            Order::NextLevel => {
+                self.enter(Level { map: self.route.next_map, ..self.world.level }, host)?;
+                self.save_automatically(host);
+            }
             Order::Finish(exit) => self.finish(exit),
             Order::Show(scene) => self.show(scene),
-            Order::Quit => self.audio.emit(Event::Quit),
+            Order::Quit => {
+                self.stop_recording();
+                self.run_outbox(host, true);
+                self.keep_settings(host);
+                self.run_outbox(host, true);
+                self.audio.emit(Event::Quit);
+            }
         }
         Ok(())
+    }
+
+    fn save_automatically(&mut self, host: &mut dyn Host) {
+        if self.can_save() {
+            self.save(Slot::Automatic, host);
+        }
+    }
+
+    fn stop_recording(&mut self) {
+        if let Some(mut recording) = self.recording.take() {
+            recording.flush(&mut self.outbox);
+        }
+    }
+
+    pub(crate) fn stop_demos(&mut self) {
+        self.stop_recording();
+        (self.playback, self.options.demo) = (None, None);
     }
 
     fn title_picture(&self) -> &'static str {
@@ -249,7 +293,7 @@ impl Game {
             (self.title_picture(), if edition.has_episodes() { 170 } else { 11 * TICS_PER_SECOND });
         let step = self.attractions % if self.art.has("DEMO4") { 7 } else { 6 };
         self.attractions += 1;
-        (self.playback, self.options.demo) = (None, None);
+        self.stop_demos();
         let (picture, tics_left) = match step {
             0 => (title, title_tics),
             4 if !edition.has_episodes() => (title, title_tics),
@@ -369,6 +413,7 @@ impl Game {
             _ => {}
         }
         self.automap.is_open = false;
+        self.display.forget_frames();
         self.scene = scene;
     }
 }

@@ -1,5 +1,5 @@
 use doom_render::{Colors, PixelFormat, Renderer, Resolution};
-use doom_world::{Definitions, Player, PlayerId, Random, Skill, World};
+use doom_world::{Player, PlayerId, Random, Skill, World};
 use wad::{Library, LumpId, LumpName};
 
 use crate::{
@@ -7,6 +7,7 @@ use crate::{
     audio::Audio,
     cheats::Typed,
     content::Content,
+    dehacked::Patched,
     demo::Playback,
     display::Display,
     flow::{Order, Scene},
@@ -14,6 +15,7 @@ use crate::{
     menu::{Menu, Page},
     paint::Art,
     screens::*,
+    store::{Outbox, Recording},
     text::Texts,
 };
 
@@ -81,6 +83,12 @@ pub struct Game {
     pub(crate) audio: Audio,
     pub(crate) display: Display,
 
+    pub(crate) outbox: Outbox,
+    pub(crate) stored_settings: Settings,
+    pub(crate) patches_checksum: u32,
+    /// Names the files of saved games. It is worked out when first needed.
+    pub(crate) set_id: Option<u32>,
+
     pub(crate) world: World,
     /// Whose game this is, and through whose eyes it is seen.
     pub(crate) console: PlayerId,
@@ -90,6 +98,7 @@ pub struct Game {
     pub(crate) order: Option<Order>,
     pub(crate) route: Route,
     pub(crate) playback: Option<Playback>,
+    pub(crate) recording: Option<Recording>,
     /// How many pages and demos the title loop has shown.
     pub(crate) attractions: usize,
     pub(crate) paused: bool,
@@ -116,7 +125,8 @@ impl Game {
         let Content { library, edition, patches, demo } = Content::gather(options, host)?;
         let mut options = options.clone();
         options.demo = options.demo.or(demo.map(|path| (DemoMode::Play, path)));
-        let (definitions, texts) = (Definitions::default(), Texts::default());
+        let Patched { definitions, texts, checksum } =
+            Patched::load(&library, !options.no_dehacked, &patches, host)?;
         let require = |name| doom_world::Error::require(&library, name);
         let colors = Colors::load(&library, require("PLAYPAL")?, require("COLORMAP")?, format)?;
 
@@ -139,6 +149,11 @@ impl Game {
             order: Some(first_order),
             route: Route::default(),
             playback: None,
+            recording: None,
+            outbox: Outbox::default(),
+            stored_settings: Settings::default(),
+            patches_checksum: checksum,
+            set_id: None,
             attractions: 0,
             paused: false,
             whim: Random::default(),
@@ -154,6 +169,12 @@ impl Game {
         };
         if game.options.trace {
             game.settings.set(Setting::Messages, 0);
+            game.stored_settings = game.settings;
+        } else {
+            game.read_settings(host);
+        }
+        if let Some(number) = game.options.load_slot {
+            game.order = Some(Order::Load(game.slot_numbered(number, host)));
         }
         game.apply_settings();
         Ok(game)
@@ -225,7 +246,7 @@ impl Game {
 
     /// Whether a demo is being played or recorded, so that nothing but commands may change the world.
     pub(crate) fn is_demo(&self) -> bool {
-        self.playback.is_some()
+        self.playback.is_some() || self.recording.is_some()
     }
 
     pub(crate) fn adjust(&mut self, setting: Setting, value: i32) {

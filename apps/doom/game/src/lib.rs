@@ -11,6 +11,7 @@ extern crate alloc;
 mod audio;
 mod cheats;
 mod content;
+mod dehacked;
 mod demo;
 mod display;
 mod error;
@@ -25,6 +26,7 @@ mod options;
 mod paint;
 mod screens;
 mod settings;
+mod store;
 mod text;
 pub mod trace;
 

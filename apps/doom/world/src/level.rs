@@ -33,8 +33,7 @@ impl Landmarks {
 /// What an entry of THINGS stands for in the game being played.
 #[derive(Clone, Copy)]
 pub(crate) enum Role {
-    Start(PlayerId),
-    DeathmatchStart,
+    Player(PlayerId),
     Thing(Kind),
     Unknown,
     LeftOut,
@@ -48,11 +47,22 @@ impl World {
         level: Level,
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
+        let marker = self.open_level(library, level, observer)?;
+        self.populate(observer).map_err(|flaw| Error::flawed(library, marker, flaw))
+    }
+
+    /// Loads a level, but puts nothing in it. Returns the lump that marks it.
+    pub(crate) fn open_level(
+        &mut self,
+        library: &Library,
+        level: Level,
+        observer: &mut dyn Observer,
+    ) -> Result<LumpId, Error> {
         let marker = Error::require(library, level.lump_name())?;
         self.level = level;
         self.leave();
-        let filled = self.load(library, marker, observer).and_then(|()| self.populate(observer));
-        filled.map_err(|flaw| Error::flawed(library, marker, flaw))
+        self.load(library, marker, observer).map_err(|flaw| Error::flawed(library, marker, flaw))?;
+        Ok(marker)
     }
 
     /// Takes from the players what they cannot carry out of a level.
@@ -71,7 +81,7 @@ impl World {
         (self.map, self.sectors, self.sides, self.things) = Default::default();
         (self.machinery, self.noise, self.landmarks) = Default::default();
         self.agenda = Agenda::default();
-        self.progress = Progress { first_random: self.random, ..Progress::default() };
+        self.progress = Progress::default();
         self.sounds.clear();
         for player in &mut self.players {
             (player.body, player.attacker, player.score) = (ThingId::NOBODY, None, Score::default());
@@ -86,8 +96,15 @@ impl World {
             Loaded::read(library, marker, &self.catalog, observer)?;
         self.seen_lines = IdSet::new(self.map.lines.len())?;
         self.noise = Noise::new(self.sectors.len())?;
-        self.machinery = Machinery::new(&self.map, &self.sectors, self.sides.len())?;
+        self.machinery = Machinery::new(&self.map, self.sides.len())?;
         self.catalog.animate(0);
+        for spot in self.spots_read().map(|id| self.map.spots[id]) {
+            if let Some(player) = PlayerId::numbered(i32::from(spot.editor_number) - 1) {
+                self.landmarks.player_starts[player] = Some(spot);
+            } else if spot.editor_number == DEATHMATCH_START {
+                _ = self.landmarks.deathmatch_starts.push(spot);
+            }
+        }
         self.clear_things()
     }
 
@@ -102,16 +119,11 @@ impl World {
     }
 
     fn populate(&mut self, observer: &mut dyn Observer) -> Result<(), Flaw> {
+        self.progress.seeds.things = self.random;
         for id in self.spots_read() {
             let spot = self.map.spots[id];
             match self.role_of(&spot) {
-                Role::Start(player) => {
-                    self.landmarks.player_starts[player] = Some(spot);
-                    if self.setup.present[player] && !self.setup.is_deathmatch() {
-                        self.spawn_player(player, spot);
-                    }
-                }
-                Role::DeathmatchStart => _ = self.landmarks.deathmatch_starts.push(spot),
+                Role::Player(player) => self.spawn_player(player, spot),
                 Role::Thing(kind) => self.place(kind, id),
                 Role::Unknown => {
                     let (level, number) = (self.level, spot.editor_number);
@@ -126,8 +138,7 @@ impl World {
                 self.find_start(id);
             }
         }
-        self.start_sector_specials();
-        self.agenda.check()
+        self.start_sector_specials()
     }
 
     pub(crate) fn spots_read(&self) -> impl Iterator<Item = SpotId> + use<> {
@@ -138,8 +149,12 @@ impl World {
 
     pub(crate) fn role_of(&self, spot: &Spot) -> Role {
         let kind = match spot.editor_number {
-            number @ 1..=4 => return Role::Start(PlayerId::ALL[number as usize - 1]),
-            DEATHMATCH_START => return Role::DeathmatchStart,
+            number @ 1..=4 => {
+                let player = PlayerId::ALL[number as usize - 1];
+                let starts_here = self.setup.present[player] && !self.setup.is_deathmatch();
+                return if starts_here { Role::Player(player) } else { Role::LeftOut };
+            }
+            DEATHMATCH_START => return Role::LeftOut,
             number if number <= 0 || !self.setup.includes(spot) => return Role::LeftOut,
             number => self.definitions.kind_numbered(number),
         };

@@ -243,8 +243,8 @@ impl Things {
     }
 
     #[inline]
-    pub(crate) fn first_in_block(&self, block: usize) -> Option<ThingId> {
-        self.first_in_block[block]
+    pub(crate) fn in_block(&self, block: usize) -> impl Iterator<Item = ThingId> {
+        iter::successors(self.first_in_block[block], |&id| self.records[id].next_in_block)
     }
 
     /// Stores a thing that is in no list yet, in the `NULL` state.
@@ -278,10 +278,35 @@ impl Things {
 
     /// Puts a thing at the head of its sector's list and of the list of `block`.
     pub(crate) fn link(&mut self, id: ThingId, block: Option<usize>) {
+        self.join_block(id, block);
+        self.join_sector(id);
+    }
+
+    pub(crate) fn unlink(&mut self, id: ThingId, block: Option<usize>) {
+        self.leave_block(id, block);
+        self.leave_sector(id);
+    }
+
+    pub(crate) fn join_block(&mut self, id: ThingId, block: Option<usize>) {
         let thing = &mut self.records[id];
         if !thing.is(Flags::INTANGIBLE) {
             thing.next_in_block = block.and_then(|block| self.first_in_block[block].replace(id));
         }
+    }
+
+    /// The thing keeps its own link, so that a walk which has reached it can go on.
+    pub(crate) fn leave_block(&mut self, id: ThingId, block: Option<usize>) {
+        let Thing { flags, next_in_block, .. } = self.records[id];
+        let Some(block) = block.filter(|_| !flags.contains(Flags::INTANGIBLE)) else { return };
+        let before = self.in_block(block).take_while(|&each| each != id).last();
+        match before {
+            Some(before) => self.records[before].next_in_block = next_in_block,
+            None => self.first_in_block[block] = next_in_block,
+        }
+    }
+
+    pub(crate) fn join_sector(&mut self, id: ThingId) {
+        let thing = &self.records[id];
         if !thing.is(Flags::UNSEEN) {
             let next = self.first_in_sector[thing.sector].replace(id);
             self.sector_links[id] = SectorLink { previous: None, next };
@@ -291,23 +316,12 @@ impl Things {
         }
     }
 
-    /// Takes a thing out of both lists. It keeps its own link in the block's list, so that a walk
-    /// which has reached it can go on.
-    pub(crate) fn unlink(&mut self, id: ThingId, block: Option<usize>) {
-        let Thing { flags, sector, next_in_block, .. } = self.records[id];
-        if let Some(block) = block.filter(|_| !flags.contains(Flags::INTANGIBLE)) {
-            let mut listed = iter::successors(self.first_in_block[block], |&each| self[each].next_in_block);
-            if self.first_in_block[block] == Some(id) {
-                self.first_in_block[block] = next_in_block;
-            } else if let Some(before) = listed.find(|&each| self[each].next_in_block == Some(id)) {
-                self.records[before].next_in_block = next_in_block;
-            }
-        }
-        if !flags.contains(Flags::UNSEEN) {
-            let SectorLink { previous, next } = self.sector_links[id];
+    pub(crate) fn leave_sector(&mut self, id: ThingId) {
+        let (thing, SectorLink { previous, next }) = (&self.records[id], self.sector_links[id]);
+        if !thing.is(Flags::UNSEEN) {
             match previous {
                 Some(previous) => self.sector_links[previous].next = next,
-                None => self.first_in_sector[sector] = next,
+                None => self.first_in_sector[thing.sector] = next,
             }
             if let Some(next) = next {
                 self.sector_links[next].previous = previous;

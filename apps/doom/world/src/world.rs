@@ -46,8 +46,15 @@ pub struct Progress {
     /// How many kills, items and secrets there are to be had.
     pub possible: Score,
     pub exit: Option<Exit>,
-    /// The generator as it was before the level was filled with things.
-    pub(crate) first_random: Random,
+    pub(crate) seeds: Seeds,
+}
+
+/// The generator as it was before the level got its things, and its lights. From these a save can
+/// tell how they all started.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Seeds {
+    pub things: Random,
+    pub lights: Random,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,6 +139,17 @@ impl World {
         level: Level,
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
+        self.reset(library, setup, level, observer)?;
+        self.enter(library, level, observer)
+    }
+
+    pub(crate) fn reset(
+        &mut self,
+        library: &Library,
+        setup: Setup,
+        level: Level,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
         if self.catalog.textures.is_empty() {
             self.catalog = Catalog::load(library, observer)?;
         }
@@ -140,7 +158,7 @@ impl World {
         self.players.fill(Player::new(&self.definitions));
         // The original chooses the sky here only, so it stays when Doom II's maps move on.
         self.sky = self.catalog.texture_gallery.find(level.sky()).unwrap_or_default();
-        self.enter(library, level, observer)
+        Ok(())
     }
 
     /// Runs one tic on each player's `command`. After a failure the level cannot go on.

@@ -7,7 +7,7 @@ use doom_world::{Effect, PlayerId};
 pub(crate) use hands::Hands;
 pub(crate) use keyboard::Keyboard;
 
-use crate::{Game, Host, Setting, flow::Scene, menu::*};
+use crate::{Game, Host, Setting, flow::Scene, menu::*, store::Slot};
 
 /// A stick's deflection at its edge, which is a run.
 pub const STICK_RANGE: i32 = 256;
@@ -96,6 +96,10 @@ impl Game {
             Menu => self.open_menu(Page::Main, host),
             Help => self.open_menu(Page::Help(0), host),
             Volume => self.open_menu(Page::Sound, host),
+            Save => self.open_menu(Page::Save, host),
+            Load => self.open_menu(Page::Load(0), host),
+            QuickSave => self.choose(Deed::Save(Slot::Quick), host),
+            QuickLoad => self.choose(Deed::Ask(Question::QuickLoad), host),
             EndGame => self.choose(Deed::Ask(Question::EndGame), host),
             Quit => self.choose(Deed::Ask(Question::Quit), host),
             Messages => {

@@ -9,13 +9,19 @@ use doom_world::{Edition, Effect, Skill};
 pub use pages::Page;
 use pages::Row;
 
-use crate::{Control, Game, Host, Setting, flow::Order};
+use crate::{
+    Control, Game, Host, Setting,
+    flow::Order,
+    store::{Entry, Slot},
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Question {
     Quit,
     EndGame,
     Nightmare { episode: u8 },
+    QuickLoad,
+    Overwrite(Slot),
 }
 
 /// What choosing a row does.
@@ -25,6 +31,8 @@ pub enum Deed {
     Ask(Question),
     Start { episode: u8, skill: Skill },
     Adjust(Setting),
+    Save(Slot),
+    Load(Slot),
     EndGame,
     Quit,
 }
@@ -77,6 +85,17 @@ impl Game {
             Deed::Open(Page::Skills(2..)) if self.world.edition == Edition::Shareware => {
                 self.menu.notify(self.texts.get("SWSTRING").into());
             }
+            Deed::Open(Page::Save) | Deed::Save(_) if !self.can_save() => {
+                self.menu.notify(self.texts.get("SAVEDEAD").into())
+            }
+            Deed::Ask(Question::QuickLoad) if matches!(self.look_into(Slot::Quick, host), Entry::Empty) => {
+                self.menu.notify(self.texts.get("QSAVESPOT").into())
+            }
+            Deed::Save(slot) => {
+                self.menu.close();
+                self.save(slot, host);
+            }
+            Deed::Load(slot) => self.leave_menu(Order::Load(slot)),
             Deed::Open(page) => {
                 self.menu.trail.pop_if(|(open, _)| page.replaces(*open));
                 self.menu.trail.push((page, page.first_cursor()));
@@ -85,6 +104,8 @@ impl Game {
             Deed::Ask(question) => {
                 let (key, deed) = match question {
                     Question::Quit => ("QUITMSG", Deed::Quit),
+                    Question::QuickLoad => ("QUICKLOAD", Deed::Load(Slot::Quick)),
+                    Question::Overwrite(slot) => ("OVERWRITE", Deed::Save(slot)),
                     Question::EndGame if self.is_attracting() => return self.audio.play(Effect::Oof),
                     Question::EndGame => ("ENDGAME", Deed::EndGame),
                     Question::Nightmare { episode } => {
@@ -119,6 +140,9 @@ impl Game {
         self.menu.rows = self.rows_of(page, host);
         if self.menu.rows.is_empty() && !page.is_picture(&self.art) {
             self.go_back(host);
+            if matches!(page, Page::Load(_)) {
+                self.menu.notify(self.texts.get("NOSAVES").into());
+            }
         }
     }
 

@@ -2,13 +2,14 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use doom_world::{Edition, Skill};
+use doom_world::{Edition, Skill, Summary, TICS_PER_SECOND};
 use wad::LumpName;
 
-use super::{Deed, Question};
+use super::{Deed, Question, layout::MAX_ROWS};
 use crate::{
     Game, Host, Setting, Stage,
     paint::{Art, lump},
+    store::{Entry, Slot},
 };
 
 const HELP_PICTURES: [&str; 4] = ["HELP", "HELP1", "HELP2", "CREDIT"];
@@ -23,6 +24,9 @@ pub enum Page {
     Display,
     Sound,
     Controls,
+    Save,
+    /// From which of the saved games on.
+    Load(usize),
     Help(usize),
     Cheats,
 }
@@ -34,7 +38,7 @@ impl Page {
 
     /// Whether going back from this page skips the other.
     pub(super) fn replaces(self, other: Self) -> bool {
-        matches!((self, other), (Self::Help(_), Self::Help(_)))
+        matches!((self, other), (Self::Help(_), Self::Help(_)) | (Self::Load(_), Self::Load(_)))
     }
 
     pub(super) fn help_picture(self, art: &Art) -> Option<&'static str> {
@@ -52,6 +56,8 @@ impl Page {
             Self::Episodes => Label::new("M_EPISOD", "Which episode?"),
             Self::Skills(_) => Label::new("M_SKILL", "How hard?"),
             Self::Options => Label::new("M_OPTTTL", "Options"),
+            Self::Save => Label::new("M_SAVEG", "Save"),
+            Self::Load(_) => Label::new("M_LOADG", "Load"),
             Self::Display => Label::plain("Display"),
             Self::Sound => Label::plain("Sound"),
             Self::Controls => Label::plain("Controls"),
@@ -98,7 +104,7 @@ impl Setting {
 }
 
 impl Game {
-    pub(super) fn rows_of(&mut self, page: Page, _host: &mut dyn Host) -> Vec<Row> {
+    pub(super) fn rows_of(&mut self, page: Page, host: &mut dyn Host) -> Vec<Row> {
         use Setting::*;
         let edition = self.world.edition;
         let row = |picture: &str, text, deed| Row { label: Label::new(picture, text), deed };
@@ -116,6 +122,8 @@ impl Game {
                     Deed::Open(if edition.has_episodes() { Page::Episodes } else { Page::Skills(1) }),
                 ),
                 row("M_OPTION", "Options", Deed::Open(Page::Options)),
+                row("M_LOADG", "Load", Deed::Open(Page::Load(0))),
+                row("M_SAVEG", "Save", Deed::Open(Page::Save)),
                 row("M_QUITG", "Quit", Deed::Ask(Question::Quit)),
             ]),
             Page::Episodes => (1..=if edition == Edition::Shareware { 3 } else { edition.episodes() })
@@ -163,7 +171,43 @@ impl Game {
                 ("Opacity", PadOpacity),
                 ("Always run", AlwaysRun),
             ]),
+            Page::Save => Slot::numbered()
+                .map(|slot| match self.look_into(slot, host) {
+                    entry @ Entry::Saved(_) => {
+                        self.slot_row(slot, &entry, Deed::Ask(Question::Overwrite(slot)))
+                    }
+                    entry => self.slot_row(slot, &entry, Deed::Save(slot)),
+                })
+                .collect(),
+            Page::Load(first) => self.load_rows(first, host),
             Page::Help(_) | Page::Cheats => Vec::new(),
         }
+    }
+
+    /// When the saved games are more than a page holds, its last row turns the page.
+    fn load_rows(&mut self, first: usize, host: &mut dyn Host) -> Vec<Row> {
+        let row = |slot| match self.look_into(slot, host) {
+            Entry::Empty => None,
+            entry => Some(self.slot_row(slot, &entry, Deed::Load(slot))),
+        };
+        let rows: Vec<Row> = Slot::all().filter_map(row).collect();
+        if rows.len() <= MAX_ROWS {
+            return rows;
+        }
+        let next = Some(first + MAX_ROWS - 1).filter(|&next| next < rows.len()).unwrap_or(0);
+        let more = Row { label: Label::plain("More..."), deed: Deed::Open(Page::Load(next)) };
+        rows.into_iter().skip(first).take(MAX_ROWS - 1).chain([more]).collect()
+    }
+
+    fn slot_row(&self, slot: Slot, entry: &Entry, deed: Deed) -> Row {
+        let content = match *entry {
+            Entry::Empty => self.texts.get("EMPTYSTRING").into(),
+            Entry::Damaged => "Damaged".into(),
+            Entry::Saved(Summary { level, time, .. }) => {
+                let seconds = time / TICS_PER_SECOND;
+                format!("{level} {}:{:02}", seconds / 60, seconds % 60)
+            }
+        };
+        Row { label: Label::plain(&format!("{}  {content}", slot.name())), deed }
     }
 }

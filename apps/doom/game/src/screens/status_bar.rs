@@ -108,7 +108,7 @@ impl StatusBar {
             return;
         }
         let old = self.reading.replace(new).unwrap_or_else(|| {
-            self.repaint(art, world, id);
+            self.repaint(art, world);
             self.repainted = serial;
             [Shown::Nothing; _]
         });
@@ -119,11 +119,12 @@ impl StatusBar {
         }
     }
 
-    fn repaint(&mut self, art: &mut Art, world: &World, id: PlayerId) {
+    fn repaint(&mut self, art: &mut Art, world: &World) {
         let mut painter = Painter { surface: &mut self.backdrop, art };
         painter.draw_wide(0, "STBAR");
         if world.setup.is_network() {
-            painter.draw(143, 0, lump!("STFB{}", id as u8));
+            // The original picks this colour before it has read a demo's header, so it is always green.
+            painter.draw(143, 0, "STFB0");
         }
         self.sheet.copy(0, 0, &self.backdrop, BAR);
         let mut painter = Painter { surface: &mut self.sheet, art };

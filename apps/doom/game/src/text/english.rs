@@ -28,7 +28,8 @@ pub const TEXTS: &[(&str, &str)] = &[
     ("NIGHTMARE", "The monsters are fast here,\nand they do not stay dead.\nStart anyway?"),
     ("SWSTRING", "The shareware game has\nonly the first episode."),
     ("SAVEDEAD", "You can save only while\nyou are alive in a level."),
-    ("QSAVESPOT", "There is no quick save yet."),
+    ("QSAVESPOT", "There is no quick save yet."), ("QUICKLOAD", "Go back to the quick save?"),
+    ("OVERWRITE", "Replace this saved game?"), ("NOSAVES", "There is no saved game\nfor these WADs yet."),
 
     ("AMSTR_FOLLOWON", "The map follows you."), ("AMSTR_FOLLOWOFF", "The map stays put."),
     ("AMSTR_GRIDON", "Grid shown."), ("AMSTR_GRIDOFF", "Grid hidden."),

@@ -9,13 +9,29 @@ use wad::LumpName;
 
 #[derive(Default)]
 pub struct Texts {
-    pub replaced: BTreeMap<String, String>,
+    replaced: BTreeMap<String, String>,
     /// Lumps that a patch wants in place of others.
     pub renamed: BTreeMap<LumpName, LumpName>,
 }
 
 impl Texts {
-    pub fn find(&self, key: &str) -> Option<&str> {
+    /// Says whether the game has any use for this text.
+    pub fn replace(&mut self, key: &str, text: String) -> bool {
+        let names_level = key.split_once("HUSTR_").is_some_and(|(_, level)| {
+            level.starts_with(|first: char| first == 'E' || first.is_ascii_digit())
+        });
+        let is_used = names_level || self.find(key).is_some();
+        if is_used {
+            self.replaced.insert(key.into(), text);
+        }
+        is_used
+    }
+
+    pub fn is_background(name: &str) -> bool {
+        english::TEXTS.iter().any(|(key, text)| key.starts_with("BG") && text.eq_ignore_ascii_case(name))
+    }
+
+    fn find(&self, key: &str) -> Option<&str> {
         let replaced = self.replaced.get(key).map(String::as_str);
         replaced.or_else(|| english::TEXTS.iter().find(|entry| entry.0 == key).map(|entry| entry.1))
     }

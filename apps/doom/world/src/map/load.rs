@@ -69,7 +69,9 @@ impl Loaded {
             Ok(Side { x_offset: x_offset as i16, y_offset: y_offset as i16, upper, middle, lower })
         })?;
         map.read_walls(&lumps, &side_sectors)?;
-        map.check_specials(library.file_index(marker) > 0, library.name(marker), observer)?;
+        if library.file_index(marker) > 0 {
+            map.check_specials(library.name(marker), observer)?;
+        }
         map.read_bsp(&lumps)?;
         map.spots = (lumps.records("THINGS", MAX_RECORDS, |record: &[u8; 10]| {
             let [x, y, degrees, number, options] = words(record);
@@ -136,19 +138,14 @@ impl Map {
 
     /// Maps for the original often keep a few of Boom's specials from their editing, to no effect.
     /// An add-on's map is taken to need Boom only if one of them has a sector to work on.
-    fn check_specials(
-        &self,
-        is_add_on: bool,
-        name: LumpName,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Flaw> {
+    fn check_specials(&self, name: LumpName, observer: &mut dyn Observer) -> Result<(), Flaw> {
         for (line, details) in self.lines.iter().zip(self.line_details.iter()) {
             let is_generalised = (0x2f80..0x8000).contains(&line.special);
             if !is_generalised && !(142..=269).contains(&line.special) {
                 continue;
             }
             let is_door = is_generalised && line.special & 6 == 6 && line.back().is_some();
-            if is_add_on && (is_door || details.tag != 0 && self.tags.contains(&details.tag)) {
+            if is_door || details.tag != 0 && self.tags.contains(&details.tag) {
                 return Err(Flaw::Format("Boom"));
             }
             observer.warn(format_args!("{name}: Boom's line special {} does nothing here", line.special));
@@ -207,6 +204,20 @@ impl Map {
         }
         Ok(())
     }
+}
+
+/// The tag of each sector, and the tag and number of sides of each line: enough to know a map by.
+type Outline = (Vec<u16>, Vec<(u16, usize)>);
+
+pub(crate) fn outline(library: &Library, marker: LumpId) -> Result<Outline, Flaw> {
+    let lumps = Lumps { library, marker };
+    let sectors =
+        lumps.records("SECTORS", MAX_FLAGGED_RECORDS, |record: &[u8; 26]| Ok(words::<13>(record)[12]))?;
+    let lines = lumps.records("LINEDEFS", MAX_RECORDS, |record: &[u8; 14]| {
+        let [.., tag, _, back] = words::<7>(record);
+        Ok((tag, if back == ABSENT { 1 } else { 2 }))
+    })?;
+    Ok((sectors, lines))
 }
 
 /// The lumps after a map's marker.

@@ -9,7 +9,7 @@ mod topology;
 use alloc::vec::Vec;
 
 pub use blockmap::{Block, BlockRange, Blockmap};
-pub(crate) use load::{Loaded, words};
+pub(crate) use load::{Loaded, outline, words};
 pub(crate) use topology::SEARCH_MARGIN;
 pub use topology::{Neighbour, SectorShape};
 

@@ -141,7 +141,7 @@ impl World {
             (false, None) => LineFlags::BLOCKS_ALL | LineFlags::BLOCKS_MONSTERS,
         };
         let corner = Point::new(mover.radius, mover.radius);
-        let (low, high) = (at - corner, at + corner);
+        let (mut low, mut high) = (at - corner, at + corner);
         for block in self.map.blockmap.around(at, mover.radius).by_columns() {
             for id in self.map.blockmap.lines_in(block) {
                 let Some(line) = self.map.lines.get(id.index()).filter(|line| line.cuts(low, high)) else {
@@ -159,6 +159,7 @@ impl World {
                 probe.lowest_floor = probe.lowest_floor.min(opening.lower_floor);
                 if is_special && !probe.specials.contains(&id) {
                     _ = probe.specials.push(id);
+                    overrun(probe.specials.len(), id, &mut low, &mut high);
                 }
             }
         }
@@ -238,6 +239,18 @@ impl World {
             thing.z = thing.ceiling - thing.height;
         }
         thing.ceiling - thing.floor >= thing.height
+    }
+}
+
+/// The original has room for eight special lines. The addresses of the next four land in the box
+/// that is being tested, and demos on maps with many small triggers depend on it.
+fn overrun(count: usize, line: LineId, low: &mut Point, high: &mut Point) {
+    const FIRST_LINE: i32 = 0x01c0_9c98;
+    const LINE_SIZE: i32 = 62;
+    if let Some(edge) =
+        [&mut high.y, &mut low.y, &mut low.x, &mut high.x].into_iter().nth(count.wrapping_sub(9))
+    {
+        *edge = Fixed(FIRST_LINE + LINE_SIZE * i32::from(line.0));
     }
 }
 

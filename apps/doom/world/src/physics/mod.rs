@@ -113,7 +113,8 @@ impl World {
         mut visit: impl FnMut(&mut Self, ThingId) -> bool,
     ) -> bool {
         for block in blocks {
-            let mut next = self.map.blockmap.index(block).and_then(|block| self.things.first_in_block(block));
+            let mut next =
+                self.map.blockmap.index(block).and_then(|block| self.things.in_block(block).next());
             let mut visits_left = 4 * self.things.slot_count();
             while let Some(id) = next.filter(|_| visits_left > 0) {
                 if !visit(self, id) {

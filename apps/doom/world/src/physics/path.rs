@@ -67,8 +67,7 @@ impl World {
                 }
             }
             let block = self.map.blockmap.index(block).filter(|_| with_things);
-            let mut next = block.and_then(|block| self.things.first_in_block(block));
-            while let Some(id) = next {
+            for id in block.into_iter().flat_map(|block| self.things.in_block(block)) {
                 let thing = &self.things[id];
                 // A thing is hit on the diagonal of its box that lies across the path.
                 let rises = (path.delta.x.0 ^ path.delta.y.0) > 0;
@@ -77,7 +76,6 @@ impl World {
                 if thing.is(Flags::SHOOTABLE) && separates(&diagonal) {
                     add(Obstacle::Thing(id), &diagonal)?;
                 }
-                next = thing.next_in_block;
             }
         }
         Ok(())

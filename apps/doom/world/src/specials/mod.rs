@@ -36,21 +36,22 @@ pub(crate) struct Machinery {
     pub switched: IdSet<SideId>,
     pub buttons: Vec<Button>,
     pub scrolling: Vec<SideId>,
-    /// The sectors as the map has them, which saves are measured against.
+    /// How the level started, which saves are measured against.
+    pub first_lights: Vec<Light>,
     pub first_sectors: Table<SectorId, Sector>,
 }
 
 impl Machinery {
-    pub fn new(map: &Map, sectors: &[Sector], sides: usize) -> Result<Self, OutOfMemory> {
+    pub fn new(map: &Map, sides: usize) -> Result<Self, OutOfMemory> {
         let mut scrolling = Vec::new();
         for (id, _) in map.lines.entries().filter(|(_, line)| line.special == SCROLLING_LINE) {
             push(&mut scrolling, map.line_details[id].front_side)?;
         }
         Ok(Self {
-            mover_of: filled(None, sectors.len())?.into(),
+            mover_of: filled(None, map.tags.len())?.into(),
             spent: IdSet::new(map.lines.len())?,
             switched: IdSet::new(sides)?,
-            first_sectors: collected(sectors.iter().copied())?.into(),
+
             scrolling,
             ..Self::default()
         })
@@ -58,7 +59,8 @@ impl Machinery {
 }
 
 impl World {
-    pub(crate) fn start_sector_specials(&mut self) {
+    pub(crate) fn start_sector_specials(&mut self) -> Result<(), Flaw> {
+        self.progress.seeds.lights = self.random;
         for sector in self.sectors.ids() {
             let special = self.sectors[sector].special;
             match special {
@@ -77,6 +79,9 @@ impl World {
                 self.sectors[sector].special = special;
             }
         }
+        self.machinery.first_sectors = collected(self.sectors.iter().copied())?.into();
+        self.machinery.first_lights = collected(self.machinery.lights.iter().copied())?;
+        self.agenda.check()
     }
 
     /// What the sector under a player's feet does.

@@ -1,0 +1,164 @@
+//! The slots for saved games.
+
+use alloc::{format, string::String, vec::Vec};
+
+use doom_world::{Flaw, Life, LoadError, PlayerId, Random, Summary};
+use wad::Library;
+
+use super::twin::TwinFile;
+use crate::{Error, Game, Host, Problem, Stage, host::File, screens::Route};
+
+const MARK: [u8; 4] = *b"HSV1";
+const MAX_SIZE: u32 = 128 << 10;
+/// The vendor's port lifts the original's limit of 176 KiB.
+const MAX_ORIGINAL_SIZE: usize = 2 << 20;
+/// Before the world's state come the next map and the generator for all but play.
+const PREFIX_SIZE: usize = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Slot {
+    /// From 0, like the next.
+    Numbered(u8),
+    /// A `.dsg` file of the vendor's port. It is never written.
+    Original(u8),
+    Quick,
+    Automatic,
+}
+
+impl Slot {
+    pub const NUMBERED: u8 = 6;
+
+    pub fn numbered() -> impl Iterator<Item = Self> {
+        (0..Self::NUMBERED).map(Self::Numbered)
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::Quick, Self::Automatic]
+            .into_iter()
+            .chain(Self::numbered())
+            .chain((0..Self::NUMBERED).map(Self::Original))
+    }
+
+    pub fn name(self) -> String {
+        match self {
+            Self::Numbered(number) => format!("{}", number + 1),
+            Self::Original(number) => format!("old{}", number + 1),
+            Self::Quick => "quick".into(),
+            Self::Automatic => "auto".into(),
+        }
+    }
+}
+
+type Save = (Summary, Vec<u8>);
+
+pub enum Entry {
+    Empty,
+    Damaged,
+    Saved(Summary),
+}
+
+/// Tells sets of WADs and patches apart, whatever their files are called.
+fn set_id(library: &Library, patches_checksum: u32) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(patches_checksum);
+    for id in library.ids() {
+        hasher.update(&library.name(id).bytes());
+        hasher.update(&(library.size(id) as u32).to_le_bytes());
+    }
+    hasher.finalize()
+}
+
+impl Game {
+    fn save_file(&mut self, slot: Slot) -> TwinFile {
+        let set = *self.set_id.get_or_insert_with(|| set_id(&self.art.library, self.patches_checksum));
+        TwinFile { path: format!("{set:08x}-{}.sav", slot.name()), mark: MARK, half_size: MAX_SIZE }
+    }
+
+    /// The file's path, and the save in it with its summary. A `.dsg` of another game counts as none.
+    fn read_save(&mut self, slot: Slot, host: &mut dyn Host) -> Result<(String, Option<Save>), Error> {
+        self.run_outbox(host, true);
+        if let Slot::Original(number) = slot {
+            let path = format!("/.savegame/doomsav{number}.dsg");
+            let Some(file) = File::find(host, &path)? else { return Ok((path, None)) };
+            let bytes = file.whole(MAX_ORIGINAL_SIZE).map_err(|problem| Error::in_file(&path, problem))?;
+            let summary = Summary::of_original(&self.art.library, self.world.edition, &bytes);
+            let summary = summary.map_err(|flaw| Error::in_file(&path, flaw))?;
+            return Ok((path, summary.map(|summary| (summary, bytes))));
+        }
+        let file = self.save_file(slot);
+        let Some(bytes) = file.read(host)? else { return Ok((file.path, None)) };
+        let summary = Summary::of(bytes.get(PREFIX_SIZE..).unwrap_or_default());
+        let summary = summary.map_err(|flaw| Error::in_file(&file.path, flaw))?;
+        Ok((file.path, Some((summary, bytes))))
+    }
+
+    pub(crate) fn look_into(&mut self, slot: Slot, host: &mut dyn Host) -> Entry {
+        match self.read_save(slot, host) {
+            Ok((_, Some((summary, _)))) => Entry::Saved(summary),
+            Ok((_, None)) => Entry::Empty,
+            Err(_) => Entry::Damaged,
+        }
+    }
+
+    /// The slot that `-loadgame` means. Where ours is empty, the vendor's of that number may serve.
+    pub(crate) fn slot_numbered(&mut self, number: u8, host: &mut dyn Host) -> Slot {
+        let mut is_saved = |slot| matches!(self.look_into(slot, host), Entry::Saved(_));
+        match number {
+            Slot::NUMBERED => Slot::Quick,
+            7.. => Slot::Automatic,
+            _ if !is_saved(Slot::Numbered(number)) && is_saved(Slot::Original(number)) => {
+                Slot::Original(number)
+            }
+            _ => Slot::Numbered(number),
+        }
+    }
+
+    pub(crate) fn can_save(&self) -> bool {
+        self.stage() == Stage::Level
+            && self.playback.is_none()
+            && self.order.is_none()
+            && self.world.players[self.console].life == Life::Alive
+    }
+
+    pub(crate) fn save(&mut self, slot: Slot, host: &mut dyn Host) {
+        match self.try_to_save(slot, host) {
+            Err(error) if slot == Slot::Automatic => self.mention(&error, host),
+            Err(error) => self.report(&error, host),
+            Ok(()) => {}
+        }
+    }
+
+    fn try_to_save(&mut self, slot: Slot, host: &mut dyn Host) -> Result<(), Error> {
+        let (file, mut bytes) = (self.save_file(slot), Vec::from([self.route.next_map, self.whim.0]));
+        self.world.save(&mut bytes, host).map_err(|flaw| Error::in_file(&file.path, flaw))?;
+        if self.outbox.writes.iter().any(|write| write.path == file.path) {
+            self.run_outbox(host, true);
+        }
+        file.write(&bytes, (slot != Slot::Automatic).then_some("GGSAVED"), &mut self.outbox, host)
+    }
+
+    /// If the file cannot even be read, the game that is being played goes on.
+    pub(crate) fn load(&mut self, slot: Slot, host: &mut dyn Host) -> Result<(), Error> {
+        let (path, found) = self.read_save(slot, host)?;
+        let (summary, bytes) = found.ok_or_else(|| Error::in_file(&path, Problem::NoSave))?;
+        if summary.setup.players().count() > 1
+            || self.world.edition.has_episodes() == (summary.level.episode == 0)
+        {
+            return Err(Error::in_file(&path, Flaw::Damaged("this is a save of another sort of game")));
+        }
+        self.stop_demos();
+        self.load_level(host, |game, observer| {
+            (game.console, game.route) = (PlayerId::Green, Route::default());
+            let outcome = match slot {
+                Slot::Original(_) => game.world.import(&game.art.library, &bytes, observer),
+                _ => {
+                    (game.route.next_map, game.whim) = (bytes[0].max(1), Random(bytes[1]));
+                    game.world.restore(&game.art.library, &bytes[PREFIX_SIZE..], observer)
+                }
+            };
+            outcome.map_err(|error| match error {
+                LoadError::Level(error) => error.into(),
+                LoadError::Save(flaw) => Error::in_file(&path, flaw),
+            })
+        })
+    }
+}

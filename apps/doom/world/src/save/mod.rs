@@ -1,0 +1,98 @@
+//! Saved games: our own format, which is exact, and the original's, which is only read.
+
+mod codec;
+mod layout;
+mod original;
+mod record;
+mod snapshot;
+
+use alloc::vec::Vec;
+
+use codec::{Codec, Reader, Writer};
+use snapshot::Snapshot;
+use wad::Library;
+
+use crate::*;
+
+const DAMAGED: Flaw = Flaw::Damaged("this saved game makes no sense");
+
+/// Why a saved game cannot be loaded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LoadError {
+    Level(Error),
+    Save(Flaw),
+}
+
+impl From<Error> for LoadError {
+    fn from(error: Error) -> Self {
+        Self::Level(error)
+    }
+}
+
+impl From<Flaw> for LoadError {
+    fn from(flaw: Flaw) -> Self {
+        Self::Save(flaw)
+    }
+}
+
+/// What a menu shows of a saved game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Summary {
+    pub setup: Setup,
+    pub level: Level,
+    /// In tics.
+    pub time: u32,
+}
+
+impl Summary {
+    const BLANK: Self =
+        Self { setup: Setup::solo(Skill::Medium), level: Level { episode: 0, map: 0 }, time: 0 };
+
+    pub fn of(save: &[u8]) -> Result<Self, Flaw> {
+        Self::read(&mut Reader::new(save))
+    }
+
+    fn read(reader: &mut Reader) -> Result<Self, Flaw> {
+        let mut summary = Self::BLANK;
+        reader.sync(&mut summary, Self::BLANK)?;
+        summary.checked()
+    }
+
+    fn checked(self) -> Result<Self, Flaw> {
+        if self.level.map > 0 && self.setup.present[PlayerId::Green] { Ok(self) } else { Err(DAMAGED) }
+    }
+}
+
+impl World {
+    /// Appends the state between two tics, as its differences from the start of the level.
+    pub fn save(&self, bytes: &mut Vec<u8>, observer: &mut dyn Observer) -> Result<(), Flaw> {
+        let mut writer = Writer::new(bytes, observer);
+        let mut summary = Summary { setup: self.setup, level: self.level, time: self.progress.time };
+        writer.sync(&mut summary, Summary::BLANK)?;
+        writer.sync(&mut { self.progress.seeds }, Seeds::default())?;
+        Snapshot::of(self)?.transfer(self, &mut writer)?;
+        writer.finish()
+    }
+
+    /// Loads what [`Self::save`] wrote. After a failure the world has no level.
+    pub fn restore(
+        &mut self,
+        library: &Library,
+        save: &[u8],
+        observer: &mut dyn Observer,
+    ) -> Result<(), LoadError> {
+        let mut reader = Reader::new(save);
+        let (Summary { setup, level, time }, mut seeds) = (Summary::read(&mut reader)?, Seeds::default());
+        reader.sync(&mut seeds, Seeds::default())?;
+        self.reset(library, setup, level, observer)?;
+        self.open_level(library, level, observer)?;
+        self.random = seeds.lights;
+        self.start_sector_specials()?;
+        (self.progress.time, self.progress.seeds) = (time, seeds);
+
+        let mut snapshot = Snapshot::of(self)?;
+        snapshot.transfer(self, &mut reader)?;
+        observer.keep_alive();
+        Ok(snapshot.apply(self, observer)?)
+    }
+}
