@@ -37,7 +37,7 @@ choices! {
     loader_leaves_cache_on,
     /// FEL left interrupts on, and the USB controller raises one just after entry.
     interrupt_at_entry,
-    /// Earlier code claimed the interrupts of UART1 and the SD host, and never completed them.
+    /// Earlier code claimed the interrupts of UART1 and the SD host, never completed them, and raised the threshold.
     interrupts_left_claimed,
     /// PMP has 16 entries, not 8.
     sixteen_pmp_entries,
@@ -49,7 +49,7 @@ choices! {
     csrs_left_dirty,
     /// The low word of `mtime` overflows half a second after entry.
     timer_about_to_carry,
-    /// Unknown reset bits (PLL factors, analogue trims, the D-PHY's PLL, the pad trim fuse) are not zero.
+    /// Unknown reset bits (PLL factors, dividers, analogue trims, display settings, the pad trim fuse) are not zero.
     reset_bits_set,
     /// The prefetcher pulls in lines while DMA writes them, so they must be invalidated afterwards.
     eager_prefetch,

@@ -168,6 +168,9 @@ impl Ccu {
         if choices.reset_bits_set {
             (registers[PLL_VIDEO0], registers[PLL_AUDIO1]) = (0x4800_4100, 0x4932_5500);
             registers[PLL_AUDIO1_PAT0] = 0xC001_288D;
+            for module in [DE_CLK, SMHC0_CLK, DAC_CLK, DPHY_CLK, DSI_CLK] {
+                registers[module] = 0x0200_000C;
+            }
         }
         Self { registers, locked_at: [0, 0, NEVER, NEVER] }
     }

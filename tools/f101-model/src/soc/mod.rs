@@ -345,8 +345,8 @@ impl Soc {
             Unit::Pwm => self.display.pwm = display::pwm::Pwm::new(),
             Unit::Engine => self.display.engine = display::engine::Engine::new(),
             Unit::Dsi => self.display.reset_dsi(&self.choices),
-            Unit::TconTop => self.display.top = display::top::new(),
-            Unit::Tcon => self.display.tcon = display::tcon::Tcon::new(),
+            Unit::TconTop => self.display.top = display::top::new(&self.choices),
+            Unit::Tcon => self.display.tcon = display::tcon::Tcon::new(&self.choices),
             _ => {}
         }
         Ok(())

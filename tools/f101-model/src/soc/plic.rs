@@ -40,7 +40,7 @@ impl Plic {
             (plic.priorities[irq::USB], plic.enables[0]) = (1, 1 << irq::USB);
         }
         if choices.interrupts_left_claimed {
-            plic.claimed = 1 << (irq::UART0 + 1) | 1 << irq::SMHC0;
+            (plic.claimed, plic.threshold) = (1 << (irq::UART0 + 1) | 1 << irq::SMHC0, PRIORITY_BITS);
         }
         plic
     }

@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use crate::bits::Bits;
+use crate::choices::Choices;
 use crate::stop::{Checked, require};
 
 /// A register, or an array of them.
@@ -75,6 +76,14 @@ impl Registers {
             );
             Ok(())
         })
+    }
+
+    /// Gives these settings the opposite of what they need, if unknown reset bits are not to be zero.
+    pub fn spoiled(mut self, settings: &[(u32, u32, u32)], choices: &Choices) -> Self {
+        for &(offset, mask, wanted) in settings.iter().filter(|_| choices.reset_bits_set) {
+            self[offset] = self[offset] & !mask | !wanted & mask;
+        }
+        self
     }
 
     /// Field `index` of an array of fields, `width` bits each, that starts at `offset`.

@@ -52,7 +52,7 @@ const RUNNING: [(u32, u32, u32); 12] = [
     (ANALOG_2, 0x0F00_0000, 0x0F00_0000),
     (ANALOG_3, 0xFC00_0000, 0xFC00_0000),
     (ANALOG_4, !0, 0x8431_3480),
-    (PLL_1, 0x0060_0000, 0x0060_0000),
+    (PLL_1, 0x0060_1000, 0x0060_1000),
     (COMBO_0, 0x0B, 0x0B),
     (COMBO_2, 0xFF, 20),
 ];
@@ -74,7 +74,7 @@ pub struct Dphy {
 
 impl Dphy {
     pub fn new(choices: &Choices) -> Self {
-        let mut registers = Registers::new(MAP);
+        let mut registers = Registers::new(MAP).spoiled(&PLL, choices).spoiled(&RUNNING, choices);
         registers[PLL_0] = if choices.reset_bits_set { 0x00A0_7F00 } else { 0 };
         Self { pll_at_reset: registers[PLL_0], registers, pll_ready: NEVER, mipi_mode_ready: NEVER }
     }

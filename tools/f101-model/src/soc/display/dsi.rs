@@ -1,6 +1,7 @@
 //! The MIPI DSI host: its sequencer, and the packets that it sends.
 
 use crate::bits::Bits;
+use crate::choices::Choices;
 use crate::soc::registers::{Registers, registers};
 use crate::stop::{Checked, require, violation};
 
@@ -112,8 +113,11 @@ fn crc(payload: &[u8]) -> u16 {
 }
 
 impl Dsi {
-    pub fn new() -> Self {
-        Self { registers: Registers::new(MAP), clock_on: false }
+    pub fn new(choices: &Choices) -> Self {
+        Self {
+            registers: Registers::new(MAP).spoiled(&LINK, choices).spoiled(&VIDEO_FOR_THIS_PANEL, choices),
+            clock_on: false,
+        }
     }
 
     pub fn interrupt(&self) -> bool {

@@ -93,9 +93,9 @@ impl Display {
     pub fn new(choices: &Choices) -> Self {
         Self {
             engine: Engine::new(),
-            top: top::new(),
-            tcon: Tcon::new(),
-            dsi: Dsi::new(),
+            top: top::new(choices),
+            tcon: Tcon::new(choices),
+            dsi: Dsi::new(choices),
             dphy: Dphy::new(choices),
             pwm: Pwm::new(),
             panel: Panel::new(choices),
@@ -113,7 +113,7 @@ impl Display {
     }
 
     pub fn reset_dsi(&mut self, choices: &Choices) {
-        (self.dsi, self.dphy) = (Dsi::new(), Dphy::new(choices));
+        (self.dsi, self.dphy) = (Dsi::new(choices), Dphy::new(choices));
         self.stop_sequence();
     }
 

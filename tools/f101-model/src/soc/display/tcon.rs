@@ -1,6 +1,7 @@
 //! The LCD timing controller, as the DSI host pulls lines from it.
 
 use crate::bits::Bits;
+use crate::choices::Choices;
 use crate::soc::registers::{Registers, registers};
 use crate::stop::Checked;
 
@@ -34,11 +35,14 @@ registers! {
 pub const BLANK_FLAGS: u32 = 1 << 15 | 1 << 11;
 pub const LINE_FLAG: u32 = 1 << 13;
 
-const FOR_THIS_PANEL: [(u32, u32, u32); 18] = [
+/// The vendor's drivers count on some of these being zero after a reset.
+const SWITCHES: [(u32, u32, u32); 3] = [
     (GLOBAL, 0xC000_0003, 0x8000_0002),
-    (DITHER, 1 << 31, 0),
     (CONTROL, 0x8387_01F0, 0x8100_00F0),
     (DOT_CLOCK, 0xF000_007F, 0xF000_0001),
+];
+const FOR_THIS_PANEL: [(u32, u32, u32); 15] = [
+    (DITHER, 1 << 31, 0),
     (SIZE, !0, 0x03FF_02FF),
     (HORIZONTAL, !0, 0x0459_0031),
     (VERTICAL, !0, 0x0652_001C),
@@ -60,8 +64,8 @@ pub struct Tcon {
 }
 
 impl Tcon {
-    pub fn new() -> Self {
-        Self { registers: Registers::new(MAP) }
+    pub fn new(choices: &Choices) -> Self {
+        Self { registers: Registers::new(MAP).spoiled(&FOR_THIS_PANEL, choices) }
     }
 
     pub fn write(&mut self, offset: u32, value: u32) {
@@ -84,6 +88,7 @@ impl Tcon {
     }
 
     pub fn require_running(&self) -> Checked {
+        self.registers.expect(&SWITCHES)?;
         self.registers.expect(&FOR_THIS_PANEL)
     }
 }

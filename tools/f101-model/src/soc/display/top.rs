@@ -1,5 +1,6 @@
 //! The TCON top: the switches between the display engine, the TCON and the DSI host.
 
+use crate::choices::Choices;
 use crate::soc::registers::{Registers, registers};
 use crate::stop::Checked;
 
@@ -11,19 +12,18 @@ registers! {
     GATES = 0x020,
 }
 
-pub fn new() -> Registers {
-    Registers::new(MAP)
+const DSI_ROUTE: [(u32, u32, u32); 4] =
+    [(DSI_SOURCE, 1, 0), (CLOCK_SOURCE, 0x11, 0x11), (ENGINE_ROUTE, 3, 0), (GATES, 1 << 16, 1 << 16)];
+const DRIVES_PADS: [(u32, u32, u32); 1] = [(PADS, 1 << 8, 0)];
+
+pub fn new(choices: &Choices) -> Registers {
+    Registers::new(MAP).spoiled(&DSI_ROUTE, choices).spoiled(&DRIVES_PADS, choices)
 }
 
 pub fn require_dsi_route(top: &Registers) -> Checked {
-    top.expect(&[
-        (DSI_SOURCE, 1, 0),
-        (CLOCK_SOURCE, 0x11, 0x11),
-        (ENGINE_ROUTE, 3, 0),
-        (GATES, 1 << 16, 1 << 16),
-    ])
+    top.expect(&DSI_ROUTE)
 }
 
 pub fn require_pads(top: &Registers) -> Checked {
-    top.expect(&[(PADS, 1 << 8, 0)])
+    top.expect(&DRIVES_PADS)
 }
