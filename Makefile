@@ -9,7 +9,7 @@ DISK_TOOLS = .cache/disk-tools/bin
 # Make would expand a dollar sign in a file name, and the shell a quote.
 quoted = '$(subst ','\'',$(value $(1)))'
 
-.PHONY: all toolchain run test test-long lint clean flash load selftest
+.PHONY: all toolchain run test test-long lint clean flash load selftest dist
 
 all: toolchain
 	cargo build --release --locked --package hellcat
@@ -41,6 +41,9 @@ selftest: all
 load: all
 	$(HELLCAT) flash --ram $(if $(value APP),--app $(call quoted,APP))
 
+dist: all
+	@tools/dist.sh
+
 test: all $(WADS) $(QEMU) $(DISK_TOOLS)
 	cargo test --locked
 	$(HELLCAT) test
@@ -49,6 +52,7 @@ test: all $(WADS) $(QEMU) $(DISK_TOOLS)
 test-long: all $(WADS) $(QEMU) $(DISK_TOOLS)
 	cargo test --locked --package hellcat --test all_demos_on_board --test title_loops
 	cargo test --locked --release --package music --test whole_tracks
+	cargo test --locked --package hellcat --test install
 
 lint: toolchain
 	cargo fmt --all --check

@@ -16,8 +16,11 @@ pub struct Firmware {
     pub bytes: Vec<u8>,
 }
 
-/// The folder of this executable, where `make` puts the images and their ELF files.
+/// The folder of this executable, where `make` puts the images and their ELF files, or an installed tool's own.
 pub fn folder() -> Result<PathBuf> {
+    if let Some(source) = crate::bundle::folder() {
+        return Ok(source.join("out"));
+    }
     Ok(env::current_exe().context("cannot find the hellcat executable")?.with_file_name(""))
 }
 
@@ -47,6 +50,14 @@ impl Firmware {
             self.bytes.splice(start.., line.bytes().chain(std::iter::repeat(0)).take(COMMAND_LINE_BYTES));
         }
         Ok(self)
+    }
+
+    /// Builds in the app of a .tab or .tbf file, and makes the image start it.
+    pub fn with_app(mut self, file: &Path) -> Result<Self> {
+        let tbf = crate::build::tab::read_app(file)?;
+        let start = self.bytes.len().checked_sub(COMMAND_LINE_BYTES).context("the image has no command line")?;
+        self.bytes.splice(start..start, tbf.iter().copied());
+        self.starting(kernel::tbf::Header::parse(&tbf)?.name()?)
     }
 
     pub fn boot(&self, seed: u64) -> Result<Machine> {

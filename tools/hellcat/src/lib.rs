@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod build;
+mod bundle;
 pub mod card;
 pub mod console;
 pub mod firmware;
@@ -37,6 +38,7 @@ pub enum Command {
 impl Command {
     /// Carries the command out. The error's chain of causes reads as one line.
     pub fn run(self) -> Result<()> {
+        bundle::unpack()?;
         match self {
             Self::Run(args) => run::run(&args),
             Self::Trace(args) => trace::run(&args),

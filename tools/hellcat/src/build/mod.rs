@@ -46,9 +46,10 @@ pub struct BuildArgs {
     output: Option<PathBuf>,
 }
 
-/// The checkout that this tool was built from, which has the boards, `libtock` and the compiler's flags.
+/// This tool's checkout, or its own copy of one, which has the boards, `libtock` and the compiler's flags.
 pub fn source() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the tool is in tools/hellcat")
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2);
+    crate::bundle::folder().or(checkout).expect("the tool is in tools/hellcat")
 }
 
 pub fn image(args: &ImageArgs) -> Result<()> {

@@ -47,8 +47,8 @@ pub struct Args {
     /// For an F101-S4: SyterKit's init_psram_efex.bin, built with the S4's table
     #[arg(long, value_name = "FILE", requires = "ram")]
     psram_init: Option<PathBuf>,
-    /// Start this app in place of the launcher: its name, then its arguments
-    #[arg(long, value_name = "LINE")]
+    /// Start this app in place of the launcher: a .tab file, or a built-in app's name and arguments
+    #[arg(long, value_name = "APP")]
     app: Option<String>,
     /// Another image than the YuzukiNeko's own
     #[arg(long, value_name = "FILE")]
@@ -59,8 +59,9 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(path) = &args.restore {
         return restore(path);
     }
-    let image =
-        Firmware::load(args.image.as_deref())?.starting(args.app.as_deref().unwrap_or_default())?.bytes;
+    let (firmware, app) = (Firmware::load(args.image.as_deref())?, args.app.as_deref().unwrap_or_default());
+    let is_file = [".tab", ".tbf"].iter().any(|ending| app.to_lowercase().ends_with(ending));
+    let image = if is_file { firmware.with_app(app.as_ref()) } else { firmware.starting(app) }?.bytes;
     if let Some(path) = &args.uf2 {
         fs::write(path, uf2::encode(&image)?).with_context(|| format!("cannot write {}", path.display()))
     } else if args.ram {
