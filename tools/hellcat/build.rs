@@ -12,8 +12,18 @@ use std::process::Command;
 use std::{env, fs, io};
 
 const IMAGE: &str = "out/yuzukineko.bin";
-const SOURCES: [&str; 10] =
-    [".cargo/config.toml", "Cargo.toml", "Cargo.lock", "apps", "boards", "capsules", "chips", "docs", "kernel", "tools"];
+const SOURCES: [&str; 10] = [
+    ".cargo/config.toml",
+    "Cargo.toml",
+    "Cargo.lock",
+    "apps",
+    "boards",
+    "capsules",
+    "chips",
+    "docs",
+    "kernel",
+    "tools",
+];
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-env-changed=HELLCAT_BUNDLE");
@@ -26,7 +36,8 @@ fn main() -> io::Result<()> {
             println!("cargo::rerun-if-changed=../../{name}");
             collect(&checkout, name.into(), &mut files)?;
         }
-        let image = setting.map_or_else(|| build_image(&files, &out.join("source")), |path| Ok(path.into()))?;
+        let image =
+            setting.map_or_else(|| build_image(&files, &out.join("source")), |path| Ok(path.into()))?;
         files.push((IMAGE.into(), image));
     }
 
@@ -45,7 +56,8 @@ fn collect(checkout: &Path, name: PathBuf, files: &mut Vec<(PathBuf, PathBuf)>) 
     if path.is_file() {
         files.push((name, path));
     } else if !name.ends_with("target") {
-        let mut children = fs::read_dir(path)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
+        let mut children =
+            fs::read_dir(path)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
         children.sort();
         children.into_iter().try_for_each(|child| collect(checkout, name.join(child), files))?;
     }
@@ -59,9 +71,14 @@ fn build_image(files: &[(PathBuf, PathBuf)], copy: &Path) -> io::Result<PathBuf>
         fs::copy(path, copy.join(name))?;
     }
     let mut shell = Command::new("sh");
-    shell.args(["-ec", r#"sh tools/setup/rv32.sh; "$CARGO" run --quiet --locked --package hellcat -- image"#]);
+    shell
+        .args(["-ec", r#"sh tools/setup/rv32.sh; "$CARGO" run --quiet --locked --package hellcat -- image"#]);
     shell.current_dir(copy).env("CARGO_TARGET_DIR", copy.join("target")).env("HELLCAT_BUNDLE", "no");
     // These would replace the configuration's flags.
     shell.env_remove("CARGO_ENCODED_RUSTFLAGS").env_remove("RUSTFLAGS").stdout(io::stderr());
-    shell.status()?.success().then(|| copy.join(IMAGE)).ok_or_else(|| io::Error::other("the firmware did not build"))
+    shell
+        .status()?
+        .success()
+        .then(|| copy.join(IMAGE))
+        .ok_or_else(|| io::Error::other("the firmware did not build"))
 }

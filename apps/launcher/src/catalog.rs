@@ -1,5 +1,6 @@
 //! Finds what can be started, in the card's root and one folder down.
 
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -47,12 +48,14 @@ pub struct Tile {
     pub path: String,
     /// An add-on's part of Doom's command line.
     pub arguments: Vec<String>,
+    /// If the tile is one WAD, where its folder lists it.
+    pub entry: Option<Entry>,
 }
 
 impl Tile {
     fn new(kind: Kind, path: String, arguments: Vec<String>) -> Self {
         let known = known_game(&path).filter(|_| kind == Kind::Game).map(|index| KNOWN_GAMES[index].1);
-        Self { kind, name: known.unwrap_or(stem(&path)).into(), path, arguments }
+        Self { kind, name: known.unwrap_or(stem(&path)).into(), path, arguments, entry: None }
     }
 
     fn add_on(path: String, wads: &[String], patches: &[String]) -> Self {
@@ -99,6 +102,7 @@ pub fn scan(tiles: &mut Vec<Tile>) -> files::Result<()> {
 /// Returns the folders in it.
 fn scan_folder(folder: &Folder, prefix: &str, tiles: &mut Vec<Tile>) -> files::Result<Vec<Entry>> {
     let (first_tile, mut folders, mut wads, mut patches) = (tiles.len(), Vec::new(), Vec::new(), Vec::new());
+    let mut wad_entries = BTreeMap::new();
     for entry in folder.entries() {
         let entry = entry?;
         let path = format!("{prefix}/{}", entry.name);
@@ -118,7 +122,10 @@ fn scan_folder(folder: &Folder, prefix: &str, tiles: &mut Vec<Tile>) -> files::R
         } else if has_ending(&path, &["wad"]) {
             match &front(4)[..] {
                 b"IWAD" => tiles.push(Tile::new(Kind::Game, path, Vec::new())),
-                _ => wads.push(path),
+                _ => {
+                    wads.push(path.clone());
+                    wad_entries.insert(path, entry);
+                }
             }
         } else if has_ending(&path, &PATCHES) && patches.len() < MOST_TILES {
             patches.push(path);
@@ -146,7 +153,7 @@ fn scan_folder(folder: &Folder, prefix: &str, tiles: &mut Vec<Tile>) -> files::R
     );
     for wad in wads.into_iter().filter(|wad| prefix.is_empty() || !listed.contains(&wad.to_lowercase())) {
         let own = Vec::from_iter(patches.iter().filter(|patch| belongs_to(patch, &wad)).cloned());
-        tiles.push(Tile::add_on(wad.clone(), &[wad], &own));
+        tiles.push(Tile { entry: wad_entries.remove(&wad), ..Tile::add_on(wad.clone(), &[wad], &own) });
     }
     Ok(folders)
 }

@@ -18,7 +18,8 @@ const PAPERS: [Colour; 6] =
 pub struct Face {
     pub picture: Sheet,
     pub palette: Palette,
-    pub caption: Sheet,
+    /// Made in a second step, since both would not fit between two pictures of a scroll.
+    pub caption: Option<Sheet>,
 }
 
 /// Makes faces, and keeps the palette of the game that it last needed one of.
@@ -28,32 +29,20 @@ pub struct Painter {
 }
 
 impl Painter {
+    /// A face without its caption.
     pub fn face(&mut self, shelf: &mut Shelf, index: usize) -> Face {
         let (mut title, mut palette, mut maps) = (None, None, Maps::None);
-        for wad in shelf.wads(index).iter().filter_map(|path| WadFile::open(path)) {
+        for wad in shelf.wads(index) {
             (title, palette, maps) = (wad.title().or(title), wad.palette().or(palette), maps.max(wad.maps()));
         }
         shelf.learn(index, maps);
-
-        let partner = (shelf.tiles[index].kind == Kind::AddOn).then(|| shelf.partner(index));
-        let tile = &shelf.tiles[index];
-        let (note, ink): (String, _) = match (&partner, tile.kind) {
-            (Some(Ok(game)), _) => (format!("with {}", shelf.tiles[*game].name), Ink::Grey),
-            (Some(Err(missing)), _) => (format!("needs {missing}"), Ink::Amber),
-            (None, Kind::Archive) => ("unpack it first".into(), Ink::Amber),
-            (None, Kind::App) => ("app".into(), Ink::Grey),
-            (None, _) => (catalog::file_name(&tile.path).into(), Ink::Grey),
+        let borrowed = || {
+            let game = shelf.partner(index).ok().or(shelf.games().next())?;
+            self.palette_of(shelf, game)
         };
-        let mut caption = Sheet::new(TITLE_WIDTH, CAPTION_HEIGHT);
-        for (text, style, baseline) in [(&tile.name, Style::NAME, 34), (&note, Style::NOTE.in_ink(ink), 66)] {
-            caption.write(&style.wrap(text, TITLE_WIDTH - 2 * PADDING, 1).concat(), style, PADDING, baseline);
-        }
-
-        let game = partner.and_then(Result::ok).or(shelf.games().next());
-        let titled =
-            title.and_then(|title| Some((title, palette.or_else(|| self.palette_of(shelf, game?))?)));
-        let (picture, palette) = titled.unwrap_or_else(|| lettering(&tile.name));
-        Face { picture, palette, caption }
+        let titled = title.and_then(|title| Some((title, palette.or_else(borrowed)?)));
+        let (picture, palette) = titled.unwrap_or_else(|| lettering(&shelf.tiles[index].name));
+        Face { picture, palette, caption: None }
     }
 
     fn palette_of(&mut self, shelf: &Shelf, game: usize) -> Option<Palette> {
@@ -64,6 +53,25 @@ impl Painter {
             })
             .1
     }
+}
+
+pub fn caption(shelf: &mut Shelf, index: usize) -> Sheet {
+    let (note, ink): (String, _) = match shelf.tiles[index].kind {
+        Kind::AddOn => match shelf.partner(index) {
+            Ok(game) => (format!("with {}", shelf.tiles[game].name), Ink::Grey),
+            Err(missing) => (format!("needs {missing}"), Ink::Amber),
+        },
+        Kind::Archive => ("unpack it first".into(), Ink::Amber),
+        Kind::App => ("app".into(), Ink::Grey),
+        Kind::Game => (catalog::file_name(&shelf.tiles[index].path).into(), Ink::Grey),
+    };
+    let mut caption = Sheet::new(TITLE_WIDTH, CAPTION_HEIGHT);
+    for (text, style, baseline) in
+        [(&shelf.tiles[index].name, Style::NAME, 34), (&note, Style::NOTE.in_ink(ink), 66)]
+    {
+        caption.write(&style.wrap(text, TITLE_WIDTH - 2 * PADDING, 1).concat(), style, PADDING, baseline);
+    }
+    caption
 }
 
 /// The name in large letters, on a colour that it always gets.

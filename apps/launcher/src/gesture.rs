@@ -17,7 +17,7 @@ pub enum Gesture {
     },
     /// The finger has moved this far up.
     Drag(i32),
-    /// It has lifted at this many pixels a second, upwards.
+    /// It has lifted at this many pixels a second, upwards. Zero takes that back.
     Fling(i32),
     Tap,
     LongPress,
@@ -52,10 +52,16 @@ impl Gestures {
             return Some(Gesture::Down { x: first.x.into(), y: first.y.into() });
         };
         let Some(finger) = fingers.iter().find(|finger| finger.id == contact.first.id) else {
-            contact.gone_at.get_or_insert(now);
-            return None;
-        };
-        contact.gone_at = None;
+            // A fling starts at once, or the scroll would halt for a moment.
+let flings = contact.phase == Phase::Dragging && now.wrapping_sub(contact.moved_at) < FLING_WINDOW;
+let has_just_gone = contact.gone_at.is_none();
+contact.gone_at.get_or_insert(now);
+return (flings && has_just_gone).then_some(Gesture::Fling(contact.speed));
+};
+if contact.gone_at.take().is_some() && contact.phase == Phase::Dragging {
+    (contact.y, contact.moved_at) = (finger.y.into(), now);
+    return Some(Gesture::Fling(0));
+}
         let strayed = finger.x.abs_diff(contact.first.x).max(finger.y.abs_diff(contact.first.y));
         if contact.phase == Phase::Resting && i32::from(strayed) > SLOP {
             contact.phase = Phase::Dragging;
@@ -79,13 +85,7 @@ impl Gestures {
             return is_long.then(|| contact.phase = Phase::Spent).map(|()| Gesture::LongPress);
         };
         let contact = self.0.take_if(|_| now.wrapping_sub(gone_at) >= LIFT_DELAY)?;
-        match contact.phase {
-            Phase::Resting => Some(Gesture::Tap),
-            Phase::Dragging if gone_at.wrapping_sub(contact.moved_at) < FLING_WINDOW => {
-                Some(Gesture::Fling(contact.speed))
-            }
-            Phase::Dragging | Phase::Spent => None,
-        }
+        (contact.phase == Phase::Resting).then_some(Gesture::Tap)
     }
 
     /// Whether [`Self::tick`] has something to decide.

@@ -11,7 +11,7 @@ use libtock::touch::Touchscreen;
 use libtock::{Result, files, println};
 
 use crate::catalog::Kind;
-use crate::face::{Face, Painter};
+use crate::face::{self, Face, Painter};
 use crate::gesture::{Gesture, Gestures};
 use crate::paint::{self, COLUMNS, HEIGHT, Palettes, Scene, WIDTH};
 use crate::sheet::{Ink, Sheet};
@@ -81,7 +81,7 @@ impl Menu {
         let mut state = State::new(shelf, selected, notice);
         let palettes = Palettes::new();
         state.set_heading(counts_down);
-        while state.load_a_face(0) {}
+        while state.work_on_a_face(0) {}
         self.draw(&mut state, &palettes)?;
         // The three seconds run from when there is something to see.
         self.display.wait_for_flip();
@@ -93,12 +93,14 @@ impl Menu {
             if self.last_choice.is_some() {
                 break;
             }
-            if state.has_changed && !self.display.is_flipping() {
+            let (is_moving, is_flipping) =
+                (state.gestures.is_open() || state.speed != 0, self.display.is_flipping());
+            if state.has_changed && !is_flipping {
                 self.draw(&mut state, &palettes)?;
             }
-            // One at a time, while the flip is under way, so that scrolling stays smooth.
-            if !state.load_a_face(COLUMNS) {
-                if state.gestures.is_open() || state.speed != 0 || state.countdown_from.is_some() {
+            // In a scroll there is time for one step after each picture.
+            if is_moving && is_flipping || !state.work_on_a_face(COLUMNS) {
+                if is_moving || state.countdown_from.is_some() {
                     time::wake_at(time::now() + TICK);
                 }
                 libtock::wait();
@@ -191,8 +193,8 @@ impl<'a> State<'a> {
         };
     }
 
-    /// Makes the face of a tile that shows, or of one of the next `ahead`. Tells whether one was missing.
-    fn load_a_face(&mut self, ahead: usize) -> bool {
+    /// Works on the face of a tile that shows, or of one of the next `ahead`. Tells whether one was missing.
+    fn work_on_a_face(&mut self, ahead: usize) -> bool {
         let shown = paint::visible(self.scroll);
         let next = if self.is_going_up {
             shown.start.saturating_sub(ahead)..shown.start
@@ -201,11 +203,16 @@ impl<'a> State<'a> {
         };
         let wanted =
             shown.clone().chain(next).take(MOST_FACES).filter(|&index| index < self.shelf.tiles.len());
-        let Some(index) = wanted.clone().find(|index| !self.faces.contains_key(index)) else { return false };
-        if self.faces.len() == MOST_FACES {
-            self.faces.retain(|&held, _| wanted.clone().any(|index| index == held));
+        let is_unfinished = |index: &usize| self.faces.get(index).is_none_or(|face| face.caption.is_none());
+        let Some(index) = wanted.clone().find(is_unfinished) else { return false };
+        if let Some(face) = self.faces.get_mut(&index) {
+            face.caption = Some(face::caption(self.shelf, index));
+        } else {
+            if self.faces.len() == MOST_FACES {
+                self.faces.retain(|&held, _| wanted.clone().any(|index| index == held));
+            }
+            self.faces.insert(index, self.painter.face(self.shelf, index));
         }
-        self.faces.insert(index, self.painter.face(self.shelf, index));
         self.has_changed |= shown.contains(&index);
         true
     }

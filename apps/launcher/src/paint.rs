@@ -1,9 +1,11 @@
 //! The screen's layout, and drawing it: a heading, a grid of tiles that scrolls under it, and perhaps a notice.
 
 use alloc::collections::BTreeMap;
+use core::arch::asm;
 use core::ops::Range;
 
 use libtock::display::Frame;
+use libtock::process;
 
 use crate::face::{CAPTION_HEIGHT, Face};
 use crate::menu::Notice;
@@ -102,8 +104,11 @@ impl Palettes {
 impl Scene<'_> {
     /// Goes row by row, so that each line of the frame is fetched once.
     pub fn draw(&self, frame: &mut Frame, palettes: &Palettes) {
-        let thumb = self.thumb();
+        let (thumb, may_zero) = (self.thumb(), process::has_cache_block_zero());
         for (y, row) in frame.rows_mut().enumerate() {
+            if may_zero {
+                take_lines(row);
+            }
             match y.checked_sub(HEADING_HEIGHT) {
                 None if y >= HEADING_HEIGHT - OUTLINE => {
                     row[..self.countdown].fill(rgb(AMBER));
@@ -145,8 +150,10 @@ impl Scene<'_> {
                 (Some(face), None) => {
                     colour(tile, face.picture.row(line * TITLE_HEIGHT / PICTURE_HEIGHT), &face.palette)
                 }
-                (Some(face), Some(line)) => colour(tile, face.caption.row(line), &palettes.caption),
-                (None, _) => tile.fill(rgb(PANEL)),
+                (Some(Face { caption: Some(caption), .. }), Some(line)) => {
+                    colour(tile, caption.row(line), &palettes.caption)
+                }
+                _ => tile.fill(rgb(PANEL)),
             }
             if self.selected == Some(index) {
                 let side =
@@ -165,9 +172,21 @@ impl Scene<'_> {
     }
 }
 
-/// Eight at a time, which the compiler unrolls. Every width here is a multiple of that.
+/// Brings a row into the cache as zeros, which spares fetching pixels that are about to be replaced.
+fn take_lines(row: &mut [u16]) {
+    for line in row.as_chunks_mut::<32>().0.iter_mut().filter(|line| line.as_ptr().addr().is_multiple_of(64))
+    {
+        // SAFETY: this zeroes the aligned 64 bytes at the address, which are the chunk.
+        unsafe {
+            asm!(".option push", ".option arch, +zicboz", "cbo.zero ({})", ".option pop", in(reg) line.as_mut_ptr())
+        }
+    }
+}
+
+/// Sixteen at a time, which the compiler unrolls. Every width here is a multiple of that.
+#[inline(never)]
 fn colour(row: &mut [u16], indices: &[u8], palette: &Palette) {
-    for (pixels, indices) in row.as_chunks_mut::<8>().0.iter_mut().zip(indices.as_chunks::<8>().0) {
-        *pixels = indices.map(|index| palette[usize::from(index)]);
+    for (pixels, indices) in row.as_chunks_mut::<16>().0.iter_mut().zip(indices.as_chunks::<16>().0) {
+        pixels.iter_mut().zip(indices).for_each(|(pixel, &index)| *pixel = palette[usize::from(index)]);
     }
 }

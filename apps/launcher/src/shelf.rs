@@ -64,11 +64,16 @@ impl Shelf {
     }
 
     /// The WADs that a tile loads, in order, without an add-on's game.
-    pub fn wads(&self, index: usize) -> Vec<String> {
-        match &self.tiles[index] {
-            Tile { kind: Kind::Game, path, .. } => vec![path.clone()],
-            Tile { arguments, .. } => command_line::values(arguments, "-file").cloned().collect(),
-        }
+    pub fn wads(&self, index: usize) -> impl Iterator<Item = WadFile> {
+        let Tile { kind, path, arguments, entry, .. } = &self.tiles[index];
+        let paths = Some(path)
+            .filter(|_| *kind == Kind::Game)
+            .into_iter()
+            .chain(command_line::values(arguments, "-file"));
+        paths.filter_map(move |path| match entry {
+            Some(entry) => WadFile::open_listed(path, entry),
+            None => WadFile::open(path),
+        })
     }
 
     /// Spares a second look at a WAD that is open anyway.
@@ -115,7 +120,9 @@ impl Shelf {
                 self.partner(index).map_err(|missing| format!("it needs {missing} on the card"))?
             }
             Kind::Archive => {
-                return Err("it is an archive; unpack it on a computer, and copy its files to the card".into());
+                return Err(
+                    "it is an archive; unpack it on a computer, and copy its files to the card".into()
+                );
             }
             Kind::Game | Kind::App => index,
         };
@@ -135,13 +142,8 @@ impl Shelf {
     }
 
     fn maps(&mut self, index: usize) -> Maps {
-        let maps = self.maps[index].unwrap_or_else(|| {
-            self.wads(index)
-                .iter()
-                .filter_map(|path| Some(WadFile::open(path)?.maps()))
-                .max()
-                .unwrap_or(Maps::None)
-        });
+        let maps = self.maps[index]
+            .unwrap_or_else(|| self.wads(index).map(|wad| wad.maps()).max().unwrap_or(Maps::None));
         *self.maps[index].insert(maps)
     }
 

@@ -1,6 +1,6 @@
 //! What the launcher wants of a WAD: its kind of maps, and its title picture.
 
-use libtock::files::File;
+use libtock::files::{Entry, File, Folder};
 use wad::{Library, Picture, ReadError, Source};
 
 use crate::sheet::{Palette, Sheet, rgb};
@@ -48,6 +48,14 @@ pub struct WadFile(Library);
 impl WadFile {
     pub fn open(path: &str) -> Option<Self> {
         Library::open(path, CardFile(File::open(path).ok()?)).ok().map(Self)
+    }
+    /// Spares the search through a folder of hundreds, unless the folder has changed.
+    pub fn open_listed(path: &str, entry: &Entry) -> Option<Self> {
+        let folder = Folder::open(path.strip_suffix(&entry.name)?).ok()?;
+        match folder.open_entry(entry).ok().filter(|file| file.len() == entry.len) {
+            Some(file) => Library::open(path, CardFile(file)).ok().map(Self),
+            None => Self::open(path),
+        }
     }
 
     pub fn maps(&self) -> Maps {

@@ -33,5 +33,9 @@ pub fn unpack() -> Result<()> {
         // Another hellcat may have been quicker.
         fs::rename(&partial, folder).or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })
     };
-    if folder.is_dir() { Ok(()) } else { write().with_context(|| format!("cannot unpack into {}", folder.display())) }
+    if folder.is_dir() {
+        Ok(())
+    } else {
+        write().with_context(|| format!("cannot unpack into {}", folder.display()))
+    }
 }

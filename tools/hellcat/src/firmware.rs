@@ -55,7 +55,8 @@ impl Firmware {
     /// Builds in the app of a .tab or .tbf file, and makes the image start it.
     pub fn with_app(mut self, file: &Path) -> Result<Self> {
         let tbf = crate::build::tab::read_app(file)?;
-        let start = self.bytes.len().checked_sub(COMMAND_LINE_BYTES).context("the image has no command line")?;
+        let start =
+            self.bytes.len().checked_sub(COMMAND_LINE_BYTES).context("the image has no command line")?;
         self.bytes.splice(start..start, tbf.iter().copied());
         self.starting(kernel::tbf::Header::parse(&tbf)?.name()?)
     }

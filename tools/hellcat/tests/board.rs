@@ -41,7 +41,10 @@ fn every_device_works_whichever_way_the_unknowns_fall() {
         let mut machine = selftest(Some(image.card().unwrap()), seed);
         let console = machine.console().into_owned();
         assert!(!console.contains("failed"), "{console}");
-        assert!(console.contains("a miss costs 190 cycles") && console.contains("misa 0x40b4112d"), "{console}");
+        assert!(
+            console.contains("a miss costs 190 cycles") && console.contains("misa 0x40b4112d"),
+            "{console}"
+        );
         // Of the modelled card's 20 MB/s.
         assert!(number_before(" kB/s", &console) >= 18_000, "{console}");
         assert!(machine.stats().first_picture.unwrap() < ms(550));
@@ -88,7 +91,10 @@ fn cards_of_every_generation_are_read_to_their_end() {
         let mut card = Card::open(image.path()).unwrap();
         card.kind = kind;
         let console = selftest(Some(card), 0).console().into_owned();
-        assert!(console.contains(&format!("card: {megabytes} MiB")) && console.contains("read 100000 bytes"), "{console}");
+        assert!(
+            console.contains(&format!("card: {megabytes} MiB")) && console.contains("read 100000 bytes"),
+            "{console}"
+        );
     }
 }
 
@@ -110,7 +116,10 @@ fn a_fault_is_retried_and_a_card_that_keeps_failing_is_named() {
 
 #[test]
 fn a_card_that_comes_late_or_is_swapped_or_pulled_is_noticed() {
-    let (first, second) = (card_with_a_file(TestCard::new(Format::Fat16, Table::None)), TestCard::new(Format::ExFat, Table::Mbr));
+    let (first, second) = (
+        card_with_a_file(TestCard::new(Format::Fat16, Table::None)),
+        TestCard::new(Format::ExFat, Table::Mbr),
+    );
     second.append([("other", &b"another card"[..])]);
     let mut machine = selftest(None, 0);
     machine.insert(Card::open(first.path()).unwrap());

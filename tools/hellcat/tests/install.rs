@@ -15,7 +15,11 @@ fn run(program: impl AsRef<Path>, arguments: &[&str], folder: &Path) -> String {
     for (name, _) in env::vars().filter(|(name, _)| name.starts_with("HELLCAT_")) {
         command.env_remove(name);
     }
-    command.args(arguments).current_dir(folder).env("XDG_DATA_HOME", folder.join("data")).stdin(Stdio::null());
+    command
+        .args(arguments)
+        .current_dir(folder)
+        .env("XDG_DATA_HOME", folder.join("data"))
+        .stdin(Stdio::null());
     let output = command.stderr(Stdio::inherit()).output().unwrap();
     let text = String::from_utf8_lossy(&output.stdout).into_owned();
     assert!(output.status.success(), "{arguments:?}: {text}");
@@ -23,14 +27,19 @@ fn run(program: impl AsRef<Path>, arguments: &[&str], folder: &Path) -> String {
 }
 
 fn plays_and_builds_an_app(hellcat: &Path, folder: &Path) {
-    let boot = |file: &str, seconds| run(hellcat, &["run", "--headless", "--fresh", "--seconds", seconds, file], folder);
+    let boot = |file: &str, seconds| {
+        run(hellcat, &["run", "--headless", "--fresh", "--seconds", seconds, file], folder)
+    };
     assert!(boot(wad("doom1.wad").to_str().unwrap(), "6").contains("sound underruns 0"));
     run(hellcat, &["new", "mine"], folder);
     let manifest = fs::read_to_string(folder.join("mine/Cargo.toml")).unwrap();
     assert!(!manifest.contains(built("..").canonicalize().unwrap().to_str().unwrap()), "{manifest}");
     run(hellcat, &["build", "mine"], folder);
     let console = boot("mine/mine.tab", "1");
-    assert!(console.contains("launcher: /mine.tab") && !console.contains("error") && !console.contains("fault"), "{console}");
+    assert!(
+        console.contains("launcher: /mine.tab") && !console.contains("error") && !console.contains("fault"),
+        "{console}"
+    );
 }
 
 #[test]

@@ -53,8 +53,10 @@ fn tile(index: u16) -> (u16, u16) {
 
 /// What the launcher starts next, or why it does not.
 fn verdict(machine: &mut Machine, limit: Duration) -> String {
-    let line = machine.run_until(limit, |event| match event {
-        Event::Line(line) if line.starts_with("launcher: doom") || line.starts_with("error: ") => Some(line.clone()),
+    let line = machine.run_until("a verdict", limit, |event| match event {
+        Event::Line(line) if line.starts_with("launcher: doom") || line.starts_with("error: ") => {
+            Some(line.clone())
+        }
         _ => None,
     });
     line.unwrap().trim_start_matches("launcher: doom ").into()
@@ -107,7 +109,10 @@ fn files_and_folders_become_the_right_command_lines() {
         "error: Cannot start f: it needs tnt.wad on the card",
         "error: Cannot start g: it is an archive; unpack it on a computer, and copy its files to the card",
     ];
-    assert_eq!(Vec::from_iter((0..expected.len()).map(|index| choose_by_keys(&card, expected.len(), index))), expected);
+    assert_eq!(
+        Vec::from_iter((0..expected.len()).map(|index| choose_by_keys(&card, expected.len(), index))),
+        expected
+    );
 }
 
 #[test]
@@ -116,7 +121,11 @@ fn one_game_starts_at_once_and_of_more_the_last_played_after_three_seconds() {
     let card = card(&[("doom1.wad", &game), ("readme.txt", b"hello"), ("._doom1.wad", b"a twin")]);
     assert_eq!(verdict(&mut boot(&card), ms(100)), "-iwad /doom1.wad");
 
-    card.append([("doom2.wad", &game[..]), ("doom.wad", &game), ("mod.wad", &with_lumps(b"PWAD", &["MAP01"]))]);
+    card.append([
+        ("doom2.wad", &game[..]),
+        ("doom.wad", &game),
+        ("mod.wad", &with_lumps(b"PWAD", &["MAP01"])),
+    ]);
     let mut machine = menu(&card, 4);
     let shown = machine.time();
     assert_eq!(verdict(&mut machine, ms(3100)), "-iwad /doom1.wad");
@@ -152,7 +161,8 @@ fn what_is_wrong_with_the_card_is_shown_until_a_good_one_comes() {
 
 /// Three real games, and add-ons with the shareware game's title picture.
 fn collection(wads: usize) -> TestCard {
-    let games = ["doom1.wad", "freedoom1.wad", "freedoom2.wad"].map(|name| (name, fs::read(wad(name)).unwrap()));
+    let games =
+        ["doom1.wad", "freedoom1.wad", "freedoom2.wad"].map(|name| (name, fs::read(wad(name)).unwrap()));
     let shareware = wad::Library::open("doom1.wad", games[0].1.clone()).unwrap();
     let title = shareware.read(shareware.find("TITLEPIC").unwrap()).unwrap();
     let add_on = wad::build([("MAP01", &[][..]), ("TITLEPIC", &title)]);
@@ -170,14 +180,20 @@ fn three_hundred_wads_show_within_a_second_and_scroll_smoothly() {
     let screen = machine.screenshot();
     assert_eq!(screen.pixel(18, 98), AMBER);
     for (x, y) in (0..6).map(tile) {
-        let colours = std::collections::BTreeSet::from_iter((x - 100..x + 100).map(|x| screen.pixel(x.into(), y.into())));
+        let colours = std::collections::BTreeSet::from_iter(
+            (x - 100..x + 100).map(|x| screen.pixel(x.into(), y.into())),
+        );
         assert!(colours.len() > 10, "the tile at {x} {y} has no title picture");
     }
 
     // A drag of 2,000 pixels a second, and the fling after it.
     let mut flips = Vec::new();
     for step in 0..100 {
-        if step < 30 { machine.touch(0, 500, 750 - 20 * step) } else { machine.lift(0) }
+        if step < 30 {
+            machine.touch(0, 500, 750 - 20 * step)
+        } else {
+            machine.lift(0)
+        }
         let until = machine.time() + ms(10);
         while let Some(event) = machine.next_event(until).unwrap() {
             flips.extend(if let Event::Flip(flip) = event { Some(flip.time) } else { None });

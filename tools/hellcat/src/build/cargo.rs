@@ -34,7 +34,10 @@ impl Workspace {
         // In a checkout, `make` has done this.
         if let Some(source) = crate::bundle::folder() {
             let status = Command::new("sh").arg(source.join("tools/setup/rv32.sh")).status();
-            ensure!(status.is_ok_and(|status| status.success()), "building needs Rust with its RV32 libraries");
+            ensure!(
+                status.is_ok_and(|status| status.success()),
+                "building needs Rust with its RV32 libraries"
+            );
         }
         let mut command = cargo("metadata", &folder.join("Cargo.toml"))?;
         let output = command.args(["--no-deps", "--format-version=1"]).stderr(Stdio::inherit()).output();
