@@ -1,5 +1,6 @@
 //! Starts an app from a file: a TBF, or a TAB, which is a tar archive with a TBF for each kind of core.
 
+use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec;
 use alloc::vec::Vec;
@@ -9,20 +10,23 @@ use libtock::files::{self, File};
 use libtock::launch::Loading;
 
 use crate::catalog::has_ending;
+use crate::memory::Memory;
 
 const TAR_BLOCK: u32 = 512;
+const TBF_BASE_HEADER: usize = 16;
+const TBF_PACKAGE_NAME: u16 = 3;
 const MOST_MEMBERS: usize = 64;
 const PIECE: usize = 32 * 1024;
 
 pub fn start(path: &str, arguments: &str) -> Result<(), String> {
     let file = File::open(path).map_err(text)?;
     if has_ending(path, &["tbf"]) {
-        return load(&file, 0..file.len())?.start(arguments).map_err(text);
+        return load(path, &file, 0..file.len())?.start(arguments).map_err(text);
     }
     let mut outcome = Err("it is not a TAB file with a program for RV32".into());
     // There may be one for each of several fixed addresses.
     for span in binaries(&file).map_err(text)? {
-        outcome = outcome.or_else(|_| load(&file, span));
+        outcome = outcome.or_else(|_| load(path, &file, span));
     }
     outcome?.start(arguments).map_err(text)
 }
@@ -54,7 +58,7 @@ fn binaries(file: &File) -> files::Result<Vec<Range<u32>>> {
     Ok(spans)
 }
 
-fn load(file: &File, span: Range<u32>) -> Result<Loading, String> {
+fn load(path: &str, file: &File, span: Range<u32>) -> Result<Loading, String> {
     let mut buffer = vec![0; PIECE];
     let mut loading: Option<Loading> = None;
     for offset in span.clone().step_by(PIECE) {
@@ -62,8 +66,38 @@ fn load(file: &File, span: Range<u32>) -> Result<Loading, String> {
         file.read_at(offset, piece).map_err(text)?;
         match &mut loading {
             Some(loading) => loading.append(piece).map_err(text)?,
-            None => loading = Some(Loading::begin(piece).map_err(text)?),
+            None => {
+                loading = Some(Loading::begin(piece).map_err(text)?);
+                claim(package_name(piece).unwrap_or_default(), path)?;
+            }
         }
     }
     loading.ok_or_else(|| "it is empty".into())
+}
+
+/// From a header that the kernel has accepted.
+fn package_name(tbf: &[u8]) -> Option<&str> {
+    let mut entries = tbf.get(TBF_BASE_HEADER..)?;
+    loop {
+        let (&[kind0, kind1, len0, len1], rest) = entries.split_first_chunk()?;
+        let len = usize::from(u16::from_le_bytes([len0, len1]));
+        if u16::from_le_bytes([kind0, kind1]) == TBF_PACKAGE_NAME {
+            return str::from_utf8(rest.get(..len)?).ok();
+        }
+        entries = rest.get(len.next_multiple_of(4)..)?;
+    }
+}
+
+/// An app's name is the key to its folder. It belongs to the first file that used it, while that is on the card.
+fn claim(name: &str, path: &str) -> Result<(), String> {
+    let (mut memory, key) = (Memory::load(), format!("app {}", name.to_lowercase()));
+    match memory.get(&key) {
+        Some(owner) if owner.to_lowercase() != path.to_lowercase() && File::open(owner).is_ok() => {
+            Err(format!("its name, {name}, belongs to {owner}; remove one of the two"))
+        }
+        _ => {
+            memory.set(&key, path);
+            Ok(())
+        }
+    }
 }

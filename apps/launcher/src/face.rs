@@ -69,7 +69,7 @@ pub fn caption(shelf: &mut Shelf, index: usize) -> Sheet {
     for (text, style, baseline) in
         [(&shelf.tiles[index].name, Style::NAME, 34), (&note, Style::NOTE.in_ink(ink), 66)]
     {
-        caption.write(&style.wrap(text, TITLE_WIDTH - 2 * PADDING, 1).concat(), style, PADDING, baseline);
+        caption.write(&style.shorten(text, TITLE_WIDTH - 2 * PADDING), style, PADDING, baseline);
     }
     caption
 }

@@ -53,15 +53,16 @@ impl Gestures {
         };
         let Some(finger) = fingers.iter().find(|finger| finger.id == contact.first.id) else {
             // A fling starts at once, or the scroll would halt for a moment.
-let flings = contact.phase == Phase::Dragging && now.wrapping_sub(contact.moved_at) < FLING_WINDOW;
-let has_just_gone = contact.gone_at.is_none();
-contact.gone_at.get_or_insert(now);
-return (flings && has_just_gone).then_some(Gesture::Fling(contact.speed));
-};
-if contact.gone_at.take().is_some() && contact.phase == Phase::Dragging {
-    (contact.y, contact.moved_at) = (finger.y.into(), now);
-    return Some(Gesture::Fling(0));
-}
+            let flings =
+                contact.phase == Phase::Dragging && now.wrapping_sub(contact.moved_at) < FLING_WINDOW;
+            let has_just_gone = contact.gone_at.is_none();
+            contact.gone_at.get_or_insert(now);
+            return (flings && has_just_gone).then_some(Gesture::Fling(contact.speed));
+        };
+        if contact.gone_at.take().is_some() && contact.phase == Phase::Dragging {
+            (contact.y, contact.moved_at) = (finger.y.into(), now);
+            return Some(Gesture::Fling(0));
+        }
         let strayed = finger.x.abs_diff(contact.first.x).max(finger.y.abs_diff(contact.first.y));
         if contact.phase == Phase::Resting && i32::from(strayed) > SLOP {
             contact.phase = Phase::Dragging;

@@ -14,7 +14,8 @@ const VERSION: &str = "hellcat launcher 1";
 const LEN: usize = 4096;
 const LAST_PLAYED: &str = "last played";
 
-/// Keys and values, the newest first: what was played last, and the game chosen for each add-on.
+/// Keys and values, the newest first: what was played last, the game chosen for each add-on, and the file
+/// that each app's name belongs to.
 #[derive(Default)]
 pub struct Memory(Vec<(String, String)>);
 

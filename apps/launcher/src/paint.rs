@@ -1,6 +1,7 @@
 //! The screen's layout, and drawing it: a heading, a grid of tiles that scrolls under it, and perhaps a notice.
 
 use alloc::collections::BTreeMap;
+use alloc::string::String;
 use core::arch::asm;
 use core::ops::Range;
 
@@ -28,6 +29,7 @@ const OUTLINE: usize = 5;
 const SCROLL_BAR: Range<usize> = WIDTH - 10..WIDTH - 4;
 
 const NOTICE_COLUMNS: Range<usize> = 112..912;
+const LINE_HEIGHT: usize = 42;
 const NOTICE_ROWS: Range<usize> = 250..550;
 
 const BACKGROUND: Colour = [16, 12, 16];
@@ -60,19 +62,19 @@ pub fn heading(status: &str, ink: Ink) -> Sheet {
     let mut sheet = Sheet::new(WIDTH, HEADING_HEIGHT);
     sheet.write("HELLCAT", Style::HEADING.in_ink(Ink::Amber), GAP + 4, 56);
     let style = Style::BODY.in_ink(ink);
-    let status = style.wrap(status, 720, 1).concat();
+    let status = style.shorten(status, 720);
     sheet.write(&status, style, WIDTH - GAP - 4 - style.width(&status), 52);
     sheet
 }
 
 pub fn notice(Notice { title, reason }: &Notice) -> Sheet {
     let (mut sheet, width) = (Sheet::new(NOTICE_COLUMNS.len(), NOTICE_ROWS.len()), NOTICE_COLUMNS.len() - 80);
-    sheet.write_centred(&Style::HEADING.wrap(title, width, 1).concat(), Style::HEADING, 90);
     let mut letters = reason.chars();
-    let sentence = alloc::string::String::from_iter(
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']),
-    );
-    for (line, baseline) in Style::BODY.wrap(&sentence, width, 3).iter().zip((160..).step_by(42)) {
+    let capital = letters.next().into_iter().flat_map(char::to_uppercase);
+    let lines = Style::BODY.wrap(&String::from_iter(capital.chain(letters).chain(['.'])), width, 3);
+    let baseline = 156 - lines.len() * LINE_HEIGHT / 2;
+    sheet.write_centred(&Style::HEADING.shorten(title, width), Style::HEADING, baseline);
+    for (line, baseline) in lines.iter().zip((baseline + 66..).step_by(LINE_HEIGHT)) {
         sheet.write_centred(line, Style::BODY.in_ink(Ink::White), baseline);
     }
     sheet

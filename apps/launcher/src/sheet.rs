@@ -90,14 +90,22 @@ impl Style {
         letters.find(overflows).map_or(text.len(), |((at, _), _)| at)
     }
 
-    /// Breaks text into at most `most` lines, at spaces where it can. Dots stand for what is left over.
+    /// Makes text fit by dots in its middle, since the names of a series differ at their ends.
+    pub fn shorten(self, text: &str, width: usize) -> String {
+        if self.width(text) <= width {
+            return text.into();
+        }
+        let tail = ["...", &text[text.char_indices().nth_back(3).map_or(0, |(at, _)| at)..]].concat();
+        [text[..self.fitting(text, width.saturating_sub(self.width(&tail)))].trim_end(), &tail].concat()
+    }
+
+    /// Breaks text into at most `most` lines, at spaces where it can. The last is shortened.
     pub fn wrap(self, mut text: &str, width: usize, most: usize) -> Vec<String> {
         let mut lines = Vec::new();
         while !text.is_empty() && lines.len() < most {
             let fits = self.fitting(text, width);
             if fits < text.len() && lines.len() + 1 == most {
-                lines
-                    .push([text[..self.fitting(text, width - self.width("..."))].trim_end(), "..."].concat());
+                lines.push(self.shorten(text, width));
                 break;
             }
             let end = text[..fits].rfind(' ').filter(|_| fits < text.len()).unwrap_or(fits);

@@ -29,7 +29,7 @@ impl Shelf {
         let mut tiles = Vec::new();
         let trouble = match catalog::scan(&mut tiles) {
             Err(Error::NoCard) => {
-                Some(("Put in a card", "there is no card; Hellcat plays the WAD files on one".into()))
+                Some(("Put in a card", "there is no card; copy your WAD files to one".into()))
             }
             Err(error) => Some(("Cannot read the card", error.to_string())),
             Ok(()) if tiles.is_empty() => Some((
