@@ -180,7 +180,7 @@ impl Voice {
     }
 }
 
-/// Adds a voice to an even number of samples.
+/// Adds a voice to `samples`.
 #[inline(always)]
 fn synthesize<const ADDITIVE: bool, const FEEDBACK: bool>(
     samples: &mut [i32],
@@ -189,10 +189,17 @@ fn synthesize<const ADDITIVE: bool, const FEEDBACK: bool>(
     history: &mut [i32; 2],
 ) {
     let [mut older, mut newer] = *history;
-    for sample in samples {
+    let mut add_to = |sample: &mut i32| {
         let bend = if FEEDBACK { (older + newer) >> feedback_shift } else { 0 };
         (older, newer) = (newer, modulator.next(bend));
         *sample += if ADDITIVE { newer + carrier.next(0) } else { carrier.next(newer) };
+    };
+    // In pairs, the two samples of history take turns and need no moving.
+    let (pairs, odd) = samples.as_chunks_mut();
+    for [first, second] in pairs {
+        add_to(first);
+        add_to(second);
     }
+    odd.first_mut().into_iter().for_each(add_to);
     *history = [older, newer];
 }
