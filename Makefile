@@ -45,6 +45,8 @@ dist: all
 	@tools/dist.sh
 
 test: all $(WADS) $(QEMU) $(DISK_TOOLS)
+	$(HELLCAT) image --board qemu-virt
+	$(HELLCAT) build apps/examples --output out
 	cargo test --locked
 	$(HELLCAT) test
 	$(HELLCAT) test --board qemu-virt

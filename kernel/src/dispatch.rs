@@ -48,7 +48,7 @@ impl Kernel {
             class::EXIT if a0 == EXIT_RESTART => return self.end(id, Ending::Restarting),
             _ => ErrorCode::NOSUPPORT.into(),
         };
-        process.registers.set_arguments(result.0);
+        result.store(&process.registers);
     }
 
     /// Subscribe and the allows: checks what is offered, and swaps it with what the slot held.

@@ -91,9 +91,7 @@ impl Kernel {
     pub(crate) fn borrow_free_memory(&'static self, len: usize) -> Result<DmaBuffer, ErrorCode> {
         let entry = self.borrowed.iter().find(|entry| entry.get().is_empty()).ok_or(ErrorCode::NOMEM)?;
         let pages = len.checked_next_multiple_of(PAGE).filter(|&pages| pages > 0).ok_or(ErrorCode::SIZE)?;
-        // From the top, so that the large gap for apps stays whole.
-        let gap =
-            self.gaps().filter(|gap| gap.len() >= pages).max_by_key(|gap| gap.end).ok_or(ErrorCode::NOMEM)?;
+        let gap = self.highest_gap(pages).ok_or(ErrorCode::NOMEM)?;
         let span = Span { start: gap.end - pages, end: gap.end };
         // SAFETY: the pages are free, and count as occupied while the entry holds them.
         let mut buffer = unsafe {
@@ -146,12 +144,14 @@ impl Kernel {
         match (layout.fixed_code, layout.fixed_ram) {
             (None, None) => {
                 let wanted = code_len + ram_len.max(pages(layout.wanted_ram) + PAGE);
-                let gap = self.gaps().find(|gap| gap.len() >= wanted);
-                let gap = gap.or_else(|| self.gaps().max_by_key(|gap| gap.len()));
+                let gap = self.highest_gap(wanted).or_else(|| self.gaps().max_by_key(|gap| gap.len()));
                 let gap = gap.filter(|gap| gap.len() >= code_len + ram_len).ok_or(no_memory)?;
                 let len = wanted.min(gap.len().saturating_sub(SPARE)).max(code_len + ram_len);
-                let code = Span { start: gap.start, end: gap.start + layout.binary_end };
-                Ok((code, Span { start: gap.start + code_len, end: gap.start + len }))
+                let start = gap.end - len;
+                Ok((
+                    Span { start, end: start + layout.binary_end },
+                    Span { start: start + code_len, end: gap.end },
+                ))
             }
             (Some(binary), Some(ram)) => {
                 let code = fixed(binary.wrapping_sub(layout.binary_start), layout.binary_end)?;
@@ -168,6 +168,11 @@ impl Kernel {
         let owned =
             processes.flat_map(|process| [process.memory.code.get().pages(), process.memory.ram.get()]);
         owned.chain(self.borrowed.iter().map(Cell::get).filter(|span| !span.is_empty()))
+    }
+
+    /// Memory is given out from the top, which leaves the low addresses to apps that were linked for them.
+    fn highest_gap(&self, len: usize) -> Option<Span> {
+        self.gaps().filter(|gap| gap.len() >= len).max_by_key(|gap| gap.end)
     }
 
     fn gaps(&self) -> impl Iterator<Item = Span> {

@@ -7,6 +7,7 @@ use core::cell::Cell;
 use crate::deferred_call::DeferredCall;
 use crate::dispatch::class;
 use crate::dma::LINE;
+use crate::platform::Registers;
 use crate::process::{Cause, Ending, Process, State};
 use crate::tbf::{HEADER_ROOM, write_header};
 use crate::{CommandReturn, Driver, Kernel, ProcessId};
@@ -50,17 +51,24 @@ impl Puppet {
         self.id
     }
 
-    /// Makes a system call of any class. A yield that would wait returns at once.
-    pub fn syscall(&self, class: usize, [a0, a1, a2, a3]: [usize; 4]) -> CommandReturn {
+    /// Makes a system call of any class, and returns `a0` to `a3`. A yield that would wait returns at once.
+    pub fn raw(&self, class: usize, [a0, a1, a2, a3]: [usize; 4]) -> [usize; 4] {
         let process = self.process();
         process.registers.set_arguments([a0, a1, a2, a3, class]);
         self.id.kernel.dispatch(self.id, process);
         if matches!(process.state.get(), State::Yielded | State::YieldedFor(_)) {
             self.id.kernel.wake(self.id);
         }
-        let result = CommandReturn(process.registers.arguments());
+        let registers = process.registers.arguments();
         Self::settle(self.id.kernel);
-        result
+        registers
+    }
+
+    /// The same, with zeros for the registers that are no part of the result.
+    pub fn syscall(&self, class: usize, arguments: [usize; 4]) -> CommandReturn {
+        let result = Registers::default();
+        CommandReturn(self.raw(class, arguments)).store(&result);
+        CommandReturn(result.arguments())
     }
 
     pub fn command(&self, driver: Driver, command: usize, arg1: usize, arg2: usize) -> CommandReturn {
@@ -109,7 +117,7 @@ impl Puppet {
         let request = [2, driver.number as usize, number, usize::MAX];
         let process = self.process();
         let waiting = process.upcalls.borrow().len();
-        let CommandReturn([a0, a1, a2, _]) = self.syscall(class::YIELD, request);
+        let [a0, a1, a2, _] = self.raw(class::YIELD, request);
         (process.upcalls.borrow().len() < waiting).then_some([a0, a1, a2])
     }
 

@@ -1,5 +1,6 @@
 //! What a capsule implements to serve processes. The binary interface is Tock 2's (TRD104).
 
+use crate::platform::Registers;
 use crate::process::Ending;
 use crate::{ErrorCode, ProcessId};
 
@@ -35,7 +36,7 @@ pub(crate) mod variant {
     pub const SUCCESS_U32_U32_U32: usize = 132;
 }
 
-/// The four registers that a system call returns. `into()` makes one from a value or a `Result`.
+/// What a system call returns. `into()` makes one from a value or a `Result`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CommandReturn(pub(crate) [usize; 4]);
 
@@ -68,13 +69,22 @@ impl CommandReturn {
         Self([variant::SUCCESS_U64, value as u32 as usize, (value >> 32) as usize, 0])
     }
 
-    /// The variant's number, and then the values.
-    pub const fn from_registers(registers: [usize; 4]) -> Self {
-        Self(registers)
-    }
-
     pub const fn is_success(self) -> bool {
         self.0[0] >= variant::SUCCESS
+    }
+
+    /// Sets `a0`, and only as many more as the variant has values. Apps rely on the rest being kept.
+    #[inline(always)]
+    pub(crate) fn store(self, registers: &Registers) {
+        let [variant, first, second, third] = self.0;
+        match variant {
+            variant::SUCCESS => registers.set_arguments([variant]),
+            variant::FAILURE | variant::SUCCESS_U32 => registers.set_arguments([variant, first]),
+            variant::FAILURE_U32_U32 | variant::SUCCESS_U32_U32_U32 => {
+                registers.set_arguments([variant, first, second, third])
+            }
+            _ => registers.set_arguments([variant, first, second]),
+        }
     }
 
     /// The three registers after the variant.

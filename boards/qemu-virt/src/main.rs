@@ -8,7 +8,7 @@ use capsules_core::virtual_alarm;
 use capsules_storage::files::{self, Files};
 use kernel::dma::Coherent;
 use kernel::hil::display::Size;
-use kernel::hil::time::Alarm;
+use kernel::hil::time::{Alarm, AlarmClient};
 use kernel::static_init;
 use rv32::{Clint, Plic, Rv32};
 use virt::disk::Disk;
@@ -18,14 +18,24 @@ use virt::sound::Sound;
 use virt::uart::Uart;
 use virt::{DeviceType, Devices};
 
-const DEFAULT_APP: &str = "hello";
+const DEFAULT_APP: &str = "launcher";
 
 /// The same as the YuzukiNeko's, so that the same touches do the same.
 const PANEL: Size = Size { width: 1024, height: 768 };
 
-/// The host asks for a checksum of every picture by having QEMU put `TRACE_PICTURES` in this word.
+/// The host asks for things by having QEMU put these bits in this word, which is otherwise zero.
 const REQUEST: usize = 0x8000_0000;
-const TRACE_PICTURES: u32 = u32::from_le_bytes(*b"PICS");
+const TRACE_PICTURES: u32 = 1;
+const OWN_CLOCK: u32 = 2;
+
+/// On its own clock QEMU skips from `wfi` to the next alarm, however far, even while the host's disk is working.
+struct SmallSteps(&'static dyn Alarm<'static>);
+
+impl AlarmClient for SmallSteps {
+    fn alarm(&self) {
+        self.0.set_alarm_in_us(250);
+    }
+}
 
 // The frame buffer, and the devices' queues.
 board::heap!(capsules_storage::HEAP_BYTES + (4 << 20));
@@ -43,6 +53,11 @@ extern "C" fn main() -> ! {
         )
     };
     let board = Board::new(uart, clint, &Coherent, DEFAULT_APP);
+    if request & OWN_CLOCK != 0 {
+        let steps = &*static_init!(SmallSteps, SmallSteps(virtual_alarm!(board.alarms)));
+        steps.0.set_alarm_client(steps);
+        steps.alarm();
+    }
     let mut devices = Devices::default();
     let mut attach = |interrupt, device| {
         devices.attach(interrupt, device);
@@ -55,7 +70,8 @@ extern "C" fn main() -> ! {
         match kind {
             DeviceType::GPU => {
                 let alarm = virtual_alarm!(board.alarms);
-                let gpu = &*static_init!(Gpu, Gpu::new(transport, PANEL, alarm, request == TRACE_PICTURES));
+                let gpu =
+                    &*static_init!(Gpu, Gpu::new(transport, PANEL, alarm, request & TRACE_PICTURES != 0));
                 alarm.set_alarm_client(gpu);
                 board.display(gpu, u8::MAX);
             }

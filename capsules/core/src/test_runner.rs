@@ -13,14 +13,9 @@ use kernel::hil::time::{Alarm, AlarmClient};
 /// The board time that a test has, unless it asks for more.
 const TIME_LIMIT_MS: u32 = 30_000;
 
-/// The limit is checked this often. With one far alarm, an emulator that skips idle time would skip to it
-/// while the host's disk is working.
-const CHECK_US: u32 = 250;
-
 pub struct Runner<'a> {
     limit: &'a dyn Alarm<'a>,
     sleep: &'a dyn Alarm<'a>,
-    deadline: Cell<u64>,
     filter: &'a str,
     to_skip: Cell<usize>,
 }
@@ -29,11 +24,12 @@ impl<'a> Runner<'a> {
     /// The command line is how many of the chosen tests to skip, a space, and text that their names must contain.
     pub fn new(limit: &'a dyn Alarm<'a>, sleep: &'a dyn Alarm<'a>, command_line: &'a str) -> Self {
         let (skip, filter) = command_line.split_once(' ').unwrap_or_default();
-        Self { limit, sleep, deadline: Cell::new(0), filter, to_skip: Cell::new(skip.parse().unwrap_or(0)) }
+        limit.set_alarm_client(&TimeLimit);
+        Self { limit, sleep, filter, to_skip: Cell::new(skip.parse().unwrap_or(0)) }
     }
 
     /// Says that a test starts, if it is chosen.
-    pub fn begin(&'a self, name: &str) -> bool {
+    pub fn begin(&self, name: &str) -> bool {
         let chosen =
             name.contains(self.filter) && self.to_skip.replace(self.to_skip.get().saturating_sub(1)) == 0;
         if chosen {
@@ -41,8 +37,6 @@ impl<'a> Runner<'a> {
             debug!("test: begin {name}");
             debug::flush();
             self.allow_ms(TIME_LIMIT_MS);
-            self.limit.set_alarm_client(self);
-            self.alarm();
         }
         chosen
     }
@@ -59,7 +53,7 @@ impl<'a> Runner<'a> {
 
     /// Gives the running test this much time from now.
     pub fn allow_ms(&self, ms: u32) {
-        self.deadline.set(self.limit.now() + self.limit.ticks_from_ms(ms));
+        self.limit.set_alarm_in_ms(ms);
     }
 
     pub fn now_ms(&self) -> u64 {
@@ -77,9 +71,10 @@ pub async fn until<T>(mut ready: impl FnMut() -> Option<T>) -> T {
     poll_fn(|_| ready().map_or(Poll::Pending, Poll::Ready)).await
 }
 
-impl AlarmClient for Runner<'_> {
+struct TimeLimit;
+
+impl AlarmClient for TimeLimit {
     fn alarm(&self) {
-        assert!(self.limit.now() < self.deadline.get(), "the test ran out of time");
-        self.limit.set_alarm_in_us(CHECK_US);
+        panic!("the test ran out of time");
     }
 }

@@ -81,12 +81,13 @@ impl<'a> Audio<'a> {
 
     fn write(&self, samples: ReadOnlyBuffer, app: &App) -> usize {
         let running = self.follow();
-        let mut stream = running.unwrap_or(Stream { playing: 0, queued: 0 });
+        // The device starts on a period of silence, so that no write goes to the period that it is reading.
+        let mut stream = running.unwrap_or(Stream { playing: 0, queued: self.period });
         if samples.len() < SAMPLE {
             return 0;
         }
         // After a gap, go on where the device cannot arrive in the middle of the copy.
-        if running.is_some() && stream.queued < self.period {
+        if stream.queued < self.period {
             stream.queued = 2 * self.period;
         }
         let len = (samples.len() / SAMPLE).min(self.capacity() - stream.queued);

@@ -22,9 +22,10 @@ pub fn fake<T: Default>() -> &'static T {
     leak(T::default())
 }
 
-/// Ticks once a millisecond.
+/// Ticks once a millisecond, unless it is given a frequency.
 #[derive(Default)]
 pub struct FakeAlarm {
+    pub frequency: Cell<Option<u32>>,
     pub now: Cell<u64>,
     deadline: OptionalCell<u64>,
     client: OptionalCell<&'static dyn AlarmClient>,
@@ -44,7 +45,7 @@ impl FakeAlarm {
 
 impl Time for FakeAlarm {
     fn frequency(&self) -> u32 {
-        1000
+        self.frequency.get().unwrap_or(1000)
     }
 
     fn now(&self) -> u64 {

@@ -22,15 +22,15 @@ const MACHINE: &str = "-machine virt -m 64M -bios none -nic none -no-user-config
     -cpu rv32,xtheadba=on,xtheadbb=on,xtheadbs=on,xtheadcmo=on,xtheadcondmov=on,xtheadmac=on,xtheadmemidx=on,\
     xtheadmempair=on,xtheadsync=on -device loader,file=image,addr=0x81000000,cpu-num=0,force-raw=on \
     -serial unix:console -qmp unix:monitor -global virtio-mmio.force-legacy=false \
-    -device virtio-gpu-device,xres=1024,yres=768 -device virtio-sound-device,audiodev=speaker \
+    -device virtio-gpu-device,xres=1024,yres=768 -device virtio-sound-device,audiodev=speaker,streams=1 \
     -device virtio-multitouch-device -device virtio-tablet-device -device virtio-keyboard-device";
 /// The card may have no name, so it is QEMU's standard input.
 const CARD: &str =
     "-drive if=none,id=card,format=raw,file=/dev/fd/0,file.locking=off -device virtio-blk-device,drive=card";
 /// A 1 GHz core, whose clock skips the time that it sleeps.
 const OWN_CLOCK: &str = "-icount shift=0,sleep=off";
-/// Puts "PICS" where the board looks for it.
-const TRACE_PICTURES: &str = "-device loader,addr=0x80000000,data=0x53434950,data-len=4";
+/// Fills the word in which the board looks for two bits: trace pictures, and own clock.
+const REQUEST: &str = "-device loader,addr=0x80000000,data-len=4,data=";
 
 const AXIS_RANGE: usize = 0x8000;
 const START_LIMIT: Duration = Duration::from_secs(30);
@@ -107,11 +107,12 @@ impl Qemu {
         let mut command = program();
         command.current_dir(folder.path()).args(["-audiodev", &format!("{speaker},id=speaker")]);
         command.args(["-display", options.window.then(window_system).flatten().unwrap_or("none")]);
+        let request = u8::from(options.trace_pictures) | u8::from(options.own_clock) << 1;
         for (wanted, arguments) in [
             (true, MACHINE),
             (options.card.is_some(), CARD),
             (options.own_clock, OWN_CLOCK),
-            (options.trace_pictures, TRACE_PICTURES),
+            (request != 0, &format!("{REQUEST}{request}")),
             (options.gdb.is_some(), &format!("-S -gdb tcp:127.0.0.1:{}", options.gdb.unwrap_or(0))),
         ] {
             command.args(arguments.split_whitespace().filter(|_| wanted));

@@ -47,7 +47,7 @@ impl Driver {
         self.command(0, 0, 0).is_ok()
     }
 
-    /// Returns up to three values. A command that lends memory is only as safe as the wrapper around it, which
+    /// Returns up to three values; the rest mean nothing. A command that lends memory is only as safe as the wrapper around it, which
     /// must own that memory until the loan ends.
     #[inline(always)]
     pub fn command(self, command: usize, arg1: usize, arg2: usize) -> Result<[usize; 3]> {

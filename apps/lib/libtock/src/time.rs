@@ -7,9 +7,9 @@ use crate::event::{ProcessLocal, Signal, wait_until};
 use crate::syscall::Driver;
 
 const ALARM: Driver = Driver(0);
-const FREQUENCY: usize = 1;
 const NOW_64: usize = 100;
 const SET_64: usize = 101;
+const FREQUENCY_64: usize = 102;
 
 const NANOS_A_SECOND: u64 = 1_000_000_000;
 
@@ -53,7 +53,7 @@ pub fn sleep(duration: Duration) {
 
 fn frequency() -> u64 {
     if KNOWN_FREQUENCY.get() == 0 {
-        KNOWN_FREQUENCY.set(command(FREQUENCY, 0)[0] as u64);
+        KNOWN_FREQUENCY.set(command(FREQUENCY_64, 0)[0] as u64);
     }
     KNOWN_FREQUENCY.get()
 }

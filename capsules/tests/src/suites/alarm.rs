@@ -13,6 +13,7 @@ use crate::fakes::{FakeAlarm, fake};
 tests!(
     each_process_has_its_own,
     ticks_wrap_round,
+    tock_s_commands_count_slower_than_a_fast_timer,
     a_stopped_alarm_is_silent,
     virtual_alarms_fire_on_time,
     the_watchdog_is_tickled_within_its_period,
@@ -29,7 +30,7 @@ fn each_process_has_its_own() {
     let (clock, late, early) = (add(bench), bench.process("late"), bench.process("early"));
     expect(late.command(DRIVER, 1, 0, 0), 1000_u32);
     expect(late.command(DRIVER, 5, 30, 0), 30_u32);
-    expect(early.command(DRIVER, 101, 10, 0), 10_u32);
+    expect(early.command(DRIVER, 101, 10, 0), ());
     clock.advance(29);
     assert_eq!([early.upcall(DRIVER, 0), late.upcall(DRIVER, 0)], [Some([10, 10, 0]), None]);
     clock.advance(1);
@@ -51,6 +52,21 @@ fn ticks_wrap_round() {
     app.command(DRIVER, 6, 0xFFFF_FFFB, 1);
     clock.advance(0);
     assert_eq!(app.upcall(DRIVER, 0), Some([15, 0xFFFF_FFFC, 0]));
+}
+
+fn tock_s_commands_count_slower_than_a_fast_timer() {
+    let (bench, clock) = (Bench::new(), fake::<FakeAlarm>());
+    clock.frequency.set(Some(24_000_000));
+    clock.set_alarm_client(bench.add(DRIVER, |grant| AlarmDriver::new(clock, grant)));
+    let app = bench.process("app");
+    expect(app.command(DRIVER, 1, 0, 0), 10_000_u32);
+    expect(app.command(DRIVER, 102, 0, 0), 24_000_000_u32);
+    clock.advance(24_000);
+    expect(app.command(DRIVER, 5, 10_000, 0), 10_010_u32);
+    clock.advance(23_999_999);
+    assert_eq!(app.upcall(DRIVER, 0), None);
+    clock.advance(1);
+    assert_eq!(app.upcall(DRIVER, 0), Some([10_010, 10_010, 0]));
 }
 
 fn a_stopped_alarm_is_silent() {

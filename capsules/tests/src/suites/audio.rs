@@ -33,20 +33,21 @@ fn samples_play_in_order() {
     let bench = Bench::new();
     let (speaker, app) = (add(bench), bench.process("app"));
     assert_eq!(app.command(DRIVER, 1, 0, 0).values(), [8000, 16, 4]);
-    assert_eq!(write(&app, 1..=14), 14);
-    let mut played = speaker.play(2);
+    assert_eq!([write(&app, 1..=1), write(&app, 2..=10)], [1, 9]);
+    assert_eq!(speaker.play(1), [0; 4]);
+    let mut played = speaker.play(1);
     assert_eq!(app.upcall(DRIVER, 0), Some([6, 0, 0]));
-    assert_eq!(write(&app, 15..=99), 10);
+    assert_eq!(write(&app, 11..=99), 10);
     assert_eq!(status(&app), [16, 0]);
     played.extend(speaker.play(3));
-    assert_eq!(played, (1..=20).collect::<Vec<_>>());
+    assert_eq!(played, (1..=16).collect::<Vec<_>>());
 }
 
 fn a_late_refill_plays_silence() {
     let bench = Bench::new();
     let (speaker, app) = (add(bench), bench.process("app"));
     write(&app, 1..=6);
-    let played: Vec<_> = (0..7).flat_map(|_| speaker.play(1)).collect();
+    let played: Vec<_> = (0..8).flat_map(|_| speaker.play(1)).skip(4).collect();
     assert_eq!((&played[..6], &played[6..]), (&[1, 2, 3, 4, 5, 6][..], &[0; 22][..]));
     assert_eq!(status(&app), [0, 1]);
     write(&app, 7..=10);
@@ -65,7 +66,7 @@ fn only_the_front_is_heard() {
     write(&second, 21..=22);
     first.command(DRIVER, 5, 0, 0);
     first.command(DRIVER, 4, 8, 0);
-    assert_eq!((speaker.play(2), speaker.volume.get()), ([21, 22, 0, 0, 0, 0, 0, 0].into(), USUAL_VOLUME));
+    assert_eq!((speaker.play(2), speaker.volume.get()), ([0, 0, 0, 0, 21, 22, 0, 0].into(), USUAL_VOLUME));
     second.exit(0);
     assert_eq!((speaker.running.get(), first.upcall(DRIVER, 0)), (false, Some([0; 3])));
 }

@@ -54,7 +54,7 @@ fn a_fixed_address_is_kept_or_refused() {
     assert_eq!(refusal(bench, &fixed(0x1000, 0x2000)), Some(LoadError::FixedAddress(0x1000)));
     // A host's addresses do not fit in a header.
     if u32::try_from(first).is_ok() {
-        let (code, ram) = (first + 10 * PAGE + 256, first + 5 * PAGE);
+        let (code, ram) = (first - 2 * PAGE + 256, first - 7 * PAGE);
         assert_eq!(refusal(bench, &fixed(code, first + PAGE)), Some(LoadError::FixedAddress(first + PAGE)));
         assert_eq!(refusal(bench, &fixed(code, ram + 4)), Some(LoadError::FixedAddress(ram + 4)));
         let app = Puppet::adopt(bench.kernel.load(&fixed(code, ram)).unwrap().start("").unwrap());

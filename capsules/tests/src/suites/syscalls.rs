@@ -18,6 +18,7 @@ tests!(
     a_dead_lender_s_memory_waits_for_the_loan,
     grants_stop_above_the_break,
     a_grant_is_dropped_with_its_process,
+    a_result_leaves_other_registers_alone,
     unknown_calls_fail,
 );
 
@@ -80,10 +81,9 @@ fn yield_runs_upcalls_in_order() {
     for (number, value) in [(1, 200), (0, 201), (1, 202), (1, 203)] {
         app.command(PROBE, 1, number, value);
     }
-    // An upcall's first argument is in the place of a result's variant, and its data in the last.
-    assert_eq!(app.syscall(YIELD, [0, flag, 0, 0]), CommandReturn::from_registers([200, 0, 0, 99]));
+    assert_eq!(app.raw(YIELD, [0, flag, 0, 0]), [200, 0, 0, 99]);
     assert_eq!(bytes(app.memory(flag, 1)), [1]);
-    assert_eq!(app.syscall(YIELD, [1, 0, 0, 0]), CommandReturn::from_registers([202, 0, 0, 99]));
+    assert_eq!(app.raw(YIELD, [1, 0, 0, 0]), [202, 0, 0, 99]);
     assert_eq!(app.upcall(PROBE, 1), Some([203, 0, 0]));
     app.syscall(YIELD, [0, flag, 0, 0]);
     assert_eq!(bytes(app.memory(flag, 1)), [0]);
@@ -175,6 +175,14 @@ fn a_grant_is_dropped_with_its_process() {
     app.exit(3);
     assert_eq!((Rc::strong_count(&token), app.id().ending()), (1, Some(Ending::Exited(3))));
     assert_eq!(probe.0.enter(app.id(), |_, _| ()), Err(FAIL));
+}
+
+fn a_result_leaves_other_registers_alone() {
+    let (_, _, app) = set_up();
+    assert_eq!(app.raw(5, [11, 1, 2, 3]), [128, 1, 2, 3]);
+    assert_eq!(app.raw(5, [7, 1, 2, 3]), [129, 0, 2, 3]);
+    assert_eq!(app.raw(5, [12, 1, 2, 3]), [0, NOSUPPORT as usize, 2, 3]);
+    assert_eq!(app.raw(SUBSCRIBE, [77, 1, 0, 3]), [130, 0, 0, 3]);
 }
 
 fn unknown_calls_fail() {

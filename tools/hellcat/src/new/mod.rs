@@ -52,6 +52,8 @@ pub fn run(Args { folder }: &Args) -> Result<()> {
         fs::create_dir_all(folder.join("src"))?;
         fs::write(folder.join("Cargo.toml"), manifest)?;
         fs::write(folder.join("src/main.rs"), MAIN)?;
+        // The versions that Hellcat is tested with.
+        fs::copy(source().join("Cargo.lock"), folder.join("Cargo.lock"))?;
         fs::write(folder.join(".gitignore"), IGNORED)
     };
     write().with_context(|| format!("cannot make {}", folder.display()))?;
