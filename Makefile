@@ -54,7 +54,7 @@ test: all $(WADS) $(QEMU) $(DISK_TOOLS)
 test-long: all $(WADS) $(QEMU) $(DISK_TOOLS)
 	cargo test --locked --package hellcat --test all_demos_on_board --test title_loops
 	cargo test --locked --release --package music --test whole_tracks
-	cargo test --locked --package hellcat --test install
+	cargo test --locked --package hellcat --test all_power_cuts --test install
 
 lint: toolchain
 	cargo fmt --all --check

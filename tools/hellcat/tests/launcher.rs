@@ -3,10 +3,11 @@
 mod support;
 
 use std::fs;
+use std::process::Command;
 use std::time::Duration;
 
 use f101_model::{Card, Event, Machine};
-use support::{boot_with, ms, wad};
+use support::{boot_from, boot_with, built, ms, wad};
 use test_cards::{Format, MIB, Table, TestCard};
 
 const AMBER: [u8; 3] = [255, 178, 33];
@@ -28,9 +29,7 @@ fn card(files: &[(&str, &[u8])]) -> TestCard {
 }
 
 fn boot(card: &TestCard) -> Machine {
-    let mut machine = boot_with(None, "", 0);
-    machine.insert(Card::open(card.path()).unwrap());
-    machine
+    boot_from(card.path(), "")
 }
 
 /// The board with the menu showing.
@@ -159,12 +158,16 @@ fn what_is_wrong_with_the_card_is_shown_until_a_good_one_comes() {
     assert_eq!(verdict(&mut machine, ms(600)), "-iwad /x.wad");
 }
 
+fn shareware_title() -> Vec<u8> {
+    let shareware = wad::Library::open("doom1.wad", fs::read(wad("doom1.wad")).unwrap()).unwrap();
+    shareware.read(shareware.find("TITLEPIC").unwrap()).unwrap()
+}
+
 /// Three real games, and add-ons with the shareware game's title picture.
 fn collection(wads: usize) -> TestCard {
     let games =
         ["doom1.wad", "freedoom1.wad", "freedoom2.wad"].map(|name| (name, fs::read(wad(name)).unwrap()));
-    let shareware = wad::Library::open("doom1.wad", games[0].1.clone()).unwrap();
-    let title = shareware.read(shareware.find("TITLEPIC").unwrap()).unwrap();
+    let title = shareware_title();
     let add_on = wad::build([("MAP01", &[][..]), ("TITLEPIC", &title)]);
     let names = Vec::from_iter((games.len()..wads).map(|index| format!("wads/Megawad number {index}.wad")));
     let card = card(&games.each_ref().map(|(name, bytes)| (*name, &bytes[..])));
@@ -214,4 +217,73 @@ fn more_files_than_tiles_are_cut_off_with_a_word() {
         machine.run_for(ms(150)).unwrap();
     }
     assert!(machine.console().contains("launcher: doom -iwad /freedoom2.wad -file"), "{}", machine.console());
+}
+
+fn example(name: &str) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let mut build = Command::new(built("hellcat"));
+    build.arg("build").arg(built("../apps/examples")).args(["--bin", name, "--output"]).arg(folder.path());
+    assert!(build.output().unwrap().status.success());
+    fs::read(folder.path().join(name).with_extension("tab")).unwrap()
+}
+
+fn tap(machine: &mut Machine, point: (u16, u16), then_wait: u64) {
+    hold(machine, point, ms(70));
+    machine.run_for(ms(then_wait)).unwrap();
+}
+
+/// The middle of a row of one of Doom's menus.
+fn menu_row(row: u16) -> (u16, u16) {
+    (600, (69 + 29 * row) * 96 / 25)
+}
+
+/// From Doom's title through these rows of its menus into a level, and from there back to the launcher.
+fn play_and_quit(machine: &mut Machine, rows: &[u16]) {
+    const MENU: (u16, u16) = (56, 84);
+    const FIRE: (u16, u16) = (924, 548);
+    const YES: (u16, u16) = (384, 572);
+    machine.run_for(ms(300)).unwrap();
+    tap(machine, MENU, 100);
+    rows.iter().for_each(|&row| tap(machine, menu_row(row), 100));
+    machine.run_for(ms(2000)).unwrap();
+    let before = machine.pixels(&machine.layers()[0]);
+    tap(machine, FIRE, 100);
+    assert!(machine.pixels(&machine.layers()[0]) != before);
+    tap(machine, MENU, 100);
+    tap(machine, menu_row(4), 100);
+    hold(machine, YES, ms(30));
+    machine.run_until_line("doom exited with code 0", ms(2000)).unwrap();
+    machine.run_until_line("launcher: 5 tiles", ms(500)).unwrap();
+}
+
+#[test]
+fn by_touch_alone_a_game_then_an_add_on_then_an_app() {
+    let ([shareware, full], paint) =
+        (["doom1.wad", "freedoom2.wad"].map(|name| fs::read(wad(name)).unwrap()), example("paint"));
+    let add_on = wad::build([("TITLEPIC", &shareware_title()[..])]);
+    let card = card(&[
+        ("doom1.wad", &shareware),
+        ("freedoom2.wad", &full),
+        ("apps/paint.tab", &paint),
+        ("apps/twin.tab", &paint),
+        ("title.wad", &add_on),
+    ]);
+    let mut machine = menu(&card, 5);
+    hold(&mut machine, tile(0), ms(70));
+    machine.run_until_line("WAD /doom1.wad", ms(500)).unwrap();
+    play_and_quit(&mut machine, &[0, 0, 2]);
+    hold(&mut machine, tile(4), ms(70));
+    machine.run_until_line("WAD /freedoom2.wad", ms(500)).unwrap();
+    machine.run_until_line("WAD /title.wad", ms(500)).unwrap();
+    play_and_quit(&mut machine, &[0, 2]);
+
+    tap(&mut machine, tile(2), 300);
+    tap(&mut machine, (500, 400), 100);
+    let screen = machine.screenshot();
+    assert_eq!([screen.pixel(100, 100), screen.pixel(500, 400)], [[255, 255, 255], [255, 0, 0]]);
+    assert_eq!((machine.stats().process_faults, machine.stats().audio_underruns), (0, 0));
+    assert_eq!(card.fsck(), Ok(()));
+
+    // Another file may not take the app's name, and with it the app's folder.
+    assert!(choose_by_keys(&card, 5, 3).contains("its name, paint, belongs to /apps/paint.tab"));
 }

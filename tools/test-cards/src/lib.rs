@@ -93,13 +93,6 @@ impl TestCard {
         self.image.as_file()
     }
 
-    pub fn duplicate(&self) -> Self {
-        let len = self.file().metadata().unwrap().len();
-        let copy = Self { image: blank(len), format: self.format, volume: self.volume.clone() };
-        copy_sparse(self.file(), 0..len, copy.file(), 0);
-        copy
-    }
-
     /// Appends each piece to its file in turn, making files and folders as needed. Pieces of two files that
     /// alternate leave both fragmented.
     pub fn append<'a>(&self, pieces: impl IntoIterator<Item = (&'a str, &'a [u8])>) {
@@ -136,6 +129,16 @@ impl TestCard {
             u64::from(stats.free_clusters()) * u64::from(stats.cluster_size())
         };
         self.append([("filler", &vec![0; room as usize][..])]);
+    }
+
+    /// Unlike [`Self::contents`], this looks at nothing but the way to the file.
+    pub fn read(&self, path: &str) -> Vec<u8> {
+        if self.format == Format::ExFat {
+            return self.exfat().read(path).unwrap();
+        }
+        let mut bytes = Vec::new();
+        self.fat().root_dir().open_file(path).unwrap().read_to_end(&mut bytes).unwrap();
+        bytes
     }
 
     pub fn contents(&self) -> Contents {

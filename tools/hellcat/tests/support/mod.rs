@@ -4,13 +4,14 @@
 #![allow(dead_code)]
 
 pub mod on_board;
+pub mod power_cuts;
 pub mod title_loop;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use f101_model::Machine;
+use f101_model::{Card, Machine};
 use hellcat::card::CardImage;
 use hellcat::firmware::Firmware;
 
@@ -75,4 +76,25 @@ pub fn error_of(command: &mut Command) -> String {
         "{message}"
     );
     message
+}
+
+/// The board with this image in its slot. What it writes shows in the image.
+pub fn boot_from(image: &Path, command: &str) -> Machine {
+    let mut machine = boot_with(None, command, 0);
+    machine.insert(Card::open(image).unwrap());
+    machine
+}
+
+/// Presses a key for a tic or two, and runs until the card has not been written for a while.
+pub fn press_and_settle(machine: &mut Machine, usage: u8) {
+    machine.key(usage, true);
+    machine.run_for(ms(60)).unwrap();
+    machine.key(usage, false);
+    let mut written = None;
+    while written.replace(machine.card().unwrap().sectors_written)
+        != Some(machine.card().unwrap().sectors_written)
+        || machine.time() < ms(600)
+    {
+        machine.run_for(ms(200)).unwrap();
+    }
 }
