@@ -4,8 +4,8 @@ use core::ops::Range;
 
 use doom_world::Fixed;
 
-use super::solid::words;
-use super::{Extent, Projection, line};
+use super::bits::{self, masks, runs_of_ones};
+use super::{Extent, Projection, pixels};
 use crate::canvas::LINE_PIXELS;
 use crate::colors::Shade;
 use crate::graphics::TEXELS;
@@ -29,6 +29,7 @@ pub struct Brush<'a, const STRIDE: usize> {
     /// For each strip, a bit for each row whose cache line has not been written yet. The first
     /// write to such a line zeroes it instead of fetching it.
     untouched: [[u32; MAX_STRIPS]; ROW_WORDS],
+    zeroes_lines: bool,
 }
 
 impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
@@ -42,6 +43,7 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
             left,
             shades: &canvas.shades,
             indexed_strips,
+            zeroes_lines,
             untouched: [[if zeroes_lines { u32::MAX } else { 0 }; MAX_STRIPS]; ROW_WORDS],
         }
     }
@@ -61,38 +63,26 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
         let strip = start / LINE_PIXELS;
         let (top, bottom) =
             extents.iter().fold((u16::MAX, 0), |(top, bottom), it| (top.min(it.top), bottom.max(it.bottom)));
-        for (word, bits) in words(top.into()..bottom.into()) {
-            let mut fresh = self.untouched[word][strip] & bits;
+        for (word, bits) in masks(top.into()..bottom.into()) {
+            let fresh = self.untouched[word][strip] & bits;
             self.untouched[word][strip] ^= fresh;
-            while fresh != 0 {
-                line::zero(
-                    &mut self.rows[32 * word + fresh.trailing_zeros() as usize].as_chunks_mut().0[strip],
-                );
-                fresh &= fresh - 1;
+            for run in runs_of_ones(fresh) {
+                for row in &mut self.rows[32 * word..][run] {
+                    pixels::zero(&mut row.as_chunks_mut().0[strip]);
+                }
             }
         }
     }
 
-    /// Paints down a column. Its texels repeat after 128.
+    /// From here on only lines that a span covers whole are zeroed. Spans that may overlap need
+    /// this, since those lines stay marked as untouched.
+    pub fn stop_claiming(&mut self) {
+        self.untouched = [[0; MAX_STRIPS]; ROW_WORDS];
+    }
+
     #[inline]
-    pub fn column(
-        &mut self,
-        column: usize,
-        rows: Range<usize>,
-        texels: &[u8; TEXELS],
-        shade: &Shade,
-        first: Fixed,
-        step: Fixed,
-    ) {
-        let top_bits = |texel: Fixed| (texel.0 as u32) << 9;
-        paint_column(
-            &mut self.rows[rows],
-            self.left + column,
-            texels,
-            shade,
-            top_bits(first),
-            top_bits(step),
-        );
+    pub fn pen(&mut self) -> Pen<'_, STRIDE> {
+        Pen { rows: self.rows, left: self.left }
     }
 
     /// Paints down a column with whatever palette indices come.
@@ -128,47 +118,50 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
         columns: Range<usize>,
         texels: &Flat,
         colormap: usize,
+        position: u32,
+        step: u32,
+    ) {
+        let line = &mut self.rows[row];
+        if self.zeroes_lines {
+            let (lines, untouched) = (line.as_chunks_mut().0, &mut self.untouched[row / 32]);
+            let (first, last) = (columns.start / LINE_PIXELS, (columns.end - 1) / LINE_PIXELS);
+            for strip in [first, last] {
+                if untouched[strip] >> (row % 32) & 1 != 0 {
+                    untouched[strip] ^= 1 << (row % 32);
+                    pixels::zero(&mut lines[strip]);
+                }
+            }
+            lines.get_mut(first + 1..last).into_iter().flatten().for_each(pixels::zero);
+        }
+        if self.indexed_strips == 0 {
+            let line = &mut line[self.left + columns.start..self.left + columns.end];
+            pixels::span(line, texels, &self.shades.lit[colormap], position, step);
+        } else {
+            self.span_by_strips(row, columns, texels, colormap, position, step);
+        }
+    }
+
+    #[cold]
+    fn span_by_strips(
+        &mut self,
+        row: usize,
+        columns: Range<usize>,
+        texels: &Flat,
+        colormap: usize,
         mut position: u32,
         step: u32,
     ) {
-        let strips = columns.start / LINE_PIXELS..columns.end.div_ceil(LINE_PIXELS);
-        let lines = &mut self.rows[row].as_chunks_mut().0[strips.clone()];
-        for (line, untouched) in lines.iter_mut().zip(&mut self.untouched[row / 32][strips]) {
-            if *untouched >> (row % 32) & 1 != 0 {
-                *untouched ^= 1 << (row % 32);
-                line::zero(line);
-            }
-        }
-
-        let mut start = columns.start;
-        while start < columns.end {
-            let end = if self.indexed_strips == 0 {
-                columns.end
-            } else {
-                columns.end.min((start | (LINE_PIXELS - 1)) + 1)
-            };
-            let shade = &self.shades_at(start).lit[colormap];
-            position = paint_span(
-                &mut self.rows[row][self.left + start..self.left + end],
-                texels,
-                shade,
-                position,
-                step,
-            );
-            start = end;
+        for part in by_strip(columns) {
+            let shade = &self.shades_at(part.start).lit[colormap];
+            position = pixels::span(&mut self.rows[row][self.left..][part], texels, shade, position, step);
         }
     }
 
     /// Converts the strips that were painted as indices.
     pub fn finish(self) {
-        let mut strips = self.indexed_strips;
-        while strips != 0 {
-            let (first, count) =
-                (strips.trailing_zeros(), (strips >> strips.trailing_zeros()).trailing_ones());
-            strips &= u32::MAX << (first + count);
+        for strips in runs_of_ones(self.indexed_strips) {
             for row in self.rows.iter_mut() {
-                let lines = &mut row[self.left..].as_chunks_mut::<LINE_PIXELS>().0[first as usize..]
-                    [..count as usize];
+                let lines = &mut row[self.left..].as_chunks_mut::<LINE_PIXELS>().0[strips.clone()];
                 for pixels in lines.as_flattened_mut().as_chunks_mut::<8>().0 {
                     *pixels = pixels.map(|index| self.shades.palette[usize::from(index as u8)]);
                 }
@@ -177,37 +170,39 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
     }
 }
 
-/// Five instructions a pixel with XThead's indexed loads.
-#[inline(never)]
-fn paint_column<const STRIDE: usize>(
-    rows: &mut [[u16; STRIDE]],
-    column: usize,
-    texels: &[u8; TEXELS],
-    shade: &Shade,
-    mut position: u32,
-    step: u32,
-) {
-    assert!(column < STRIDE);
-    unrolled(rows, |row| {
-        row[column] = shade[usize::from(texels[(position >> 25) as usize])];
-        position = position.wrapping_add(step);
-    });
+/// As much of a brush as columns need, by value: the compiler reloads a brush after each of them.
+pub struct Pen<'a, const STRIDE: usize> {
+    rows: &'a mut [[u16; STRIDE]],
+    left: usize,
 }
 
-/// Gives the position after the last pixel.
-#[inline(never)]
-fn paint_span(pixels: &mut [u16], texels: &Flat, shade: &Shade, mut position: u32, step: u32) -> u32 {
-    unrolled(pixels, |pixel| {
-        *pixel = shade[usize::from(texels[(position >> 4 & 0xfc0 | position >> 26) as usize])];
-        position = position.wrapping_add(step);
-    });
-    position
+impl<const STRIDE: usize> Pen<'_, STRIDE> {
+    /// Paints down a column. Its texels repeat after 128.
+    #[inline(always)]
+    pub fn column(
+        &mut self,
+        column: usize,
+        rows: Range<usize>,
+        texels: &[u8; TEXELS],
+        shade: &Shade,
+        first: Fixed,
+        step: Fixed,
+    ) {
+        let top_bits = |texel: Fixed| (texel.0 as u32) << 9;
+        pixels::column(
+            &mut self.rows[rows],
+            self.left + column,
+            texels,
+            shade,
+            top_bits(first),
+            top_bits(step),
+        );
+    }
 }
 
-/// A plain loop would add two instructions to each pixel's five or seven.
-#[inline(always)]
-fn unrolled<T>(items: &mut [T], mut visit: impl FnMut(&mut T)) {
-    let (blocks, rest) = items.as_chunks_mut::<8>();
-    blocks.iter_mut().for_each(|block| block.iter_mut().for_each(&mut visit));
-    rest.iter_mut().for_each(visit);
+/// Cuts some columns where one strip meets the next.
+#[inline]
+pub fn by_strip(columns: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    const { assert!(LINE_PIXELS == u32::BITS as usize) };
+    bits::by_word(columns)
 }

@@ -102,33 +102,29 @@ impl Extents {
         mut cut: impl FnMut(&mut Extent) -> Range<i32>,
         mut found: impl FnMut(Run) -> Result<(), OutOfMemory>,
     ) -> Result<(), OutOfMemory> {
-        let mut column = 0;
-        while column < open.len() {
-            let rest = &mut open[column..];
-            let (mut skipped, mut kept) = (0, 0);
-            let spare = self.spare(rest.len())?;
-            for open in rest {
-                let rows = cut(open);
-                if !rows.is_empty() {
-                    spare[kept] = Extent { top: rows.start as u16, bottom: rows.end as u16 };
-                    kept += 1;
-                } else if kept == 0 {
-                    skipped += 1;
-                } else {
-                    break;
-                }
+        let (first_extent, count) = (self.used, open.len());
+        let mut used = first_extent;
+        let mut finish = |part: Range<usize>| {
+            used = first_extent + part.end;
+            let first_extent = (first_extent + part.start) as u32;
+            found(Run { start: (start + part.start) as u16, end: (start + part.end) as u16, first_extent })
+        };
+        let mut run_start = 0;
+        for (index, (open, spare)) in open.iter_mut().zip(self.spare(count)?).enumerate() {
+            let rows = cut(open);
+            if !rows.is_empty() {
+                *spare = Extent { top: rows.start as u16, bottom: rows.end as u16 };
+                continue;
             }
-            if kept > 0 {
-                let first = start + column + skipped;
-                found(Run {
-                    start: first as u16,
-                    end: (first + kept) as u16,
-                    first_extent: self.used as u32,
-                })?;
-                self.used += kept;
+            if run_start != index {
+                finish(run_start..index)?;
             }
-            column += skipped + kept + 1;
+            run_start = index + 1;
         }
+        if run_start != count {
+            finish(run_start..count)?;
+        }
+        self.used = used;
         Ok(())
     }
 

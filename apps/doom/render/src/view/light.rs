@@ -1,14 +1,16 @@
 //! Picks colormaps: from 0, the brightest, to 31.
 
+use alloc::vec::Vec;
+use core::array;
+
 use doom_world::{Fixed, Player, Seg};
 
-use super::Projection;
-use crate::WIDTH;
 use crate::colors::COLORMAPS;
+use crate::{Resolution, WIDTH};
 
 const DARKEST: i32 = 31;
-const LEVELS: i32 = 16;
-const SCALE_STEPS: u32 = 48;
+const LEVELS: u8 = 16;
+const SCALE_STEPS: usize = 48;
 const DEPTH_STEPS: usize = 128;
 
 /// How many colormaps brighter a flat is, for each 16 units of depth.
@@ -21,70 +23,91 @@ static DEPTH_GLOW: [u8; DEPTH_STEPS] = {
     glow
 };
 
-/// The colormap that a surface tends to far away. Nearness brightens it.
+/// A sector's light level with the muzzle flash added: from 0 to 15.
 #[derive(Clone, Copy)]
-pub struct Gloom(u8);
+pub struct Level(u8);
 
+/// The colormap of a wall or a thing for each step of its scale.
 #[derive(Clone, Copy)]
-pub struct Lighting {
-    muzzle_flash: i32,
-    /// The range of colormaps in use. A power-up that lights everything alike narrows it to one.
-    brightest: i32,
-    darkest: i32,
+#[repr(align(64))]
+pub struct Ramp {
+    colormaps: [u8; SCALE_STEPS],
     scale_shift: u32,
-    /// In 16.16. A smaller window has smaller scales, and each step of them counts for more.
-    glow_per_scale_step: u32,
 }
 
-impl Lighting {
-    pub fn new(player: &Player, projection: &Projection) -> Self {
-        let fixed = i32::from(player.fixed_colormap).min(COLORMAPS as i32 - 1);
+impl Ramp {
+    /// One for each light level, and then one for each colormap that a power-up can fix.
+    #[cold]
+    pub fn table(window_width: i32, resolution: Resolution) -> Vec<Self> {
+        // A smaller window has smaller scales, and each step of them counts for more.
+        let lit = (0..LEVELS).map(|level| {
+            array::from_fn(|step| colormap(Level(level), step as i32 * WIDTH / window_width / 2))
+        });
+        let fixed = (1..COLORMAPS as u8).map(|colormap| [colormap; SCALE_STEPS]);
+        let scale_shift = 12 + resolution.scale().ilog2();
+        lit.chain(fixed).map(|colormaps| Self { colormaps, scale_shift }).collect()
+    }
+
+    #[inline]
+    pub fn at(&self, scale: Fixed) -> usize {
+        self.colormaps[((scale.0 as u32 >> self.scale_shift) as usize).min(SCALE_STEPS - 1)].into()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Lighting<'a> {
+    ramps: &'a [Ramp],
+    muzzle_flash: i32,
+    /// The colormap with which a power-up lights everything alike, or 0.
+    fixed: u8,
+}
+
+impl<'a> Lighting<'a> {
+    pub fn new(player: &Player, ramps: &'a [Ramp]) -> Self {
         Self {
+            ramps,
             muzzle_flash: player.extra_light.into(),
-            brightest: fixed,
-            darkest: if fixed == 0 { DARKEST } else { fixed },
-            scale_shift: 12 + projection.resolution.scale().ilog2(),
-            glow_per_scale_step: ((WIDTH as u32 / 2) << 16).div_ceil(projection.window.width as u32),
+            fixed: player.fixed_colormap.min(COLORMAPS as u8 - 1),
         }
     }
 
     #[inline]
-    pub fn of_sector(&self, light: i16) -> Gloom {
-        self.gloom(i32::from(light) >> 4)
+    pub fn of_sector(&self, light: i16) -> Level {
+        self.level(i32::from(light) >> 4)
     }
 
     /// Walls that run east are a level darker and those that run north a level brighter, for contrast.
     #[inline]
-    pub fn of_wall(&self, light: i16, seg: &Seg) -> Gloom {
+    pub fn of_wall(&self, light: i16, seg: &Seg) -> Level {
         let contrast = if seg.start.y == seg.end.y { -1 } else { i32::from(seg.start.x == seg.end.x) };
-        self.gloom((i32::from(light) >> 4) + contrast)
+        self.level((i32::from(light) >> 4) + contrast)
     }
 
-    /// For a wall or a thing that is drawn at this scale.
     #[inline]
-    pub fn at_scale(&self, gloom: Gloom, scale: Fixed) -> usize {
-        let step = (scale.0 as u32 >> self.scale_shift).min(SCALE_STEPS - 1);
-        self.colormap(gloom, ((step * self.glow_per_scale_step) >> 16) as i32)
+    pub fn ramp(&self, level: Level) -> &'a Ramp {
+        &self.ramps[usize::from(if self.fixed == 0 { level.0 } else { LEVELS - 1 + self.fixed })]
     }
 
     /// For a flat at this depth.
     #[inline]
-    pub fn at_depth(&self, gloom: Gloom, depth: Fixed) -> usize {
-        self.colormap(gloom, DEPTH_GLOW[(depth.0 as u32 as usize >> 20).min(DEPTH_STEPS - 1)].into())
+    pub fn at_depth(&self, level: Level, depth: Fixed) -> usize {
+        let glow = DEPTH_GLOW[(depth.0 as u32 as usize >> 20).min(DEPTH_STEPS - 1)];
+        (if self.fixed == 0 { colormap(level, glow.into()) } else { self.fixed }).into()
     }
 
     /// For a frame that shines by itself.
     pub fn bright(&self) -> usize {
-        self.brightest as usize
+        self.fixed.into()
     }
 
     #[inline]
-    fn gloom(&self, level: i32) -> Gloom {
-        Gloom(4 * (LEVELS - 1 - (level + self.muzzle_flash).clamp(0, LEVELS - 1)) as u8)
+    fn level(&self, sector_level: i32) -> Level {
+        Level((sector_level + self.muzzle_flash).clamp(0, i32::from(LEVELS) - 1) as u8)
     }
+}
 
-    #[inline]
-    fn colormap(&self, gloom: Gloom, glow: i32) -> usize {
-        (i32::from(gloom.0) - glow).max(self.brightest).min(self.darkest) as usize
-    }
+/// Far away a level tends to four colormaps darker than the one above it. Nearness adds `glow`.
+#[inline]
+fn colormap(level: Level, glow: i32) -> u8 {
+    (4 * i32::from(LEVELS - 1 - level.0) - glow).clamp(0, DARKEST) as u8
 }

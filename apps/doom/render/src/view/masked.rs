@@ -167,7 +167,9 @@ fn paint_billboard<const STRIDE: usize>(
     for_each_post(stage, billboard, &picture, open, |column, rows, post, first_texel| {
         let shade = &brush.shades_at(column).lit[usize::from(billboard.colormap)];
         match billboard.finish {
-            Finish::Plain => brush.column(column, rows, texels(&picture, post), shade, first_texel, step),
+            Finish::Plain => {
+                brush.pen().column(column, rows, texels(&picture, post), shade, first_texel, step)
+            }
             Finish::Fuzz => brush.fuzz(column, rows, fuzz_phase),
             Finish::Recoloured(colour) => {
                 brush.column_of(column, rows, shade, recoloured(&picture, post, first_texel, step, colour));
@@ -243,12 +245,12 @@ fn paint_curtain<const STRIDE: usize>(
     for (column, unpainted) in run.columns().zip(extents.of_mut(run)).filter(|(_, open)| !open.is_empty()) {
         let (open, scale) = (core::mem::take(unpainted), mapping.scale_at(column));
         let stretch = Stretch::new(projection.horizon, curtain.horizon_texel, scale, texel_step(scale));
-        let shade = &brush.shades_at(column).lit[stage.lighting.at_scale(mapping.gloom, scale)];
+        let shade = &brush.shades_at(column).lit[stage.lighting.ramp(mapping.level).at(scale)];
         let texel =
             mapping.texel_at(projection.bearings[column]) as usize & (usize::from(picture.header.width) - 1);
         for post in picture.column(texel) {
             if let Some((rows, first_texel)) = stretch.rows_of(&post, open) {
-                brush.column(column, rows, texels(&picture, &post), shade, first_texel, stretch.step);
+                brush.pen().column(column, rows, texels(&picture, &post), shade, first_texel, stretch.step);
             }
         }
     }

@@ -4,14 +4,15 @@
 //! no pixel. *Painting* then runs the queues, touching pixels but not the map: walls strip by
 //! strip, floors and ceilings flat by flat, and last whatever has holes.
 
+mod bits;
 mod brush;
 mod edges;
 mod extents;
 mod light;
-mod line;
 mod list;
 mod masked;
 mod occluders;
+mod pixels;
 mod planes;
 mod projection;
 mod solid;
@@ -46,7 +47,7 @@ pub struct Stage<'a> {
     player: &'a Player,
     moment: Moment<'a>,
     projection: &'a Projection,
-    lighting: Lighting,
+    lighting: Lighting<'a>,
     /// The unit vector along the line of sight.
     facing: Point,
 }
@@ -54,7 +55,7 @@ pub struct Stage<'a> {
 impl<'a> Stage<'a> {
     pub fn new(world: &'a World, player: &'a Player, moment: Moment<'a>, projection: &'a Projection) -> Self {
         let facing = Point::new(moment.viewpoint.angle.cos(), moment.viewpoint.angle.sin());
-        Self { world, player, moment, projection, lighting: Lighting::new(player, projection), facing }
+        Self { world, player, moment, projection, lighting: Lighting::new(player, &projection.ramps), facing }
     }
 
     #[inline]

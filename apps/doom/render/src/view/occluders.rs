@@ -88,7 +88,7 @@ impl Curtain {
             true => front.floor.max(back.floor) + Fixed::from_int(catalog.textures[texture].height.into()),
             false => front.ceiling.min(back.ceiling),
         };
-        mapping.gloom = stage.lighting.of_wall(front.light, seg);
+        mapping.level = stage.lighting.of_wall(front.light, seg);
         Self { unpainted, mapping, texture, wall, horizon_texel: top - stage.eye_z() + side.y_offset.into() }
     }
 }

@@ -124,6 +124,9 @@ impl Planes {
             last_alike.inspect(|place| self.order[place + 1..].rotate_right(1));
         }
 
+        if self.may_overlap {
+            brush.stop_claiming();
+        }
         let catalog = &stage.world.catalog;
         self.span_starts.resize(stage.projection.height, 0);
         for &(flat, index) in &self.order {

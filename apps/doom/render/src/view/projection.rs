@@ -3,6 +3,7 @@ use alloc::vec::Vec;
 use doom_world::{Angle, FINE_ANGLES, Fixed, cosine, tangent};
 
 use super::Extent;
+use super::light::Ramp;
 use crate::{Rect, Resolution};
 
 const FINE_QUARTER: usize = FINE_ANGLES / 4;
@@ -26,6 +27,7 @@ pub struct Projection {
     pub secants: Vec<Fixed>,
     /// By row, the depth of a flat for each unit of its height from the eye.
     pub row_depths: Vec<Fixed>,
+    pub ramps: Vec<Ramp>,
 }
 
 impl Projection {
@@ -62,6 +64,7 @@ impl Projection {
                 .collect(),
             secants: bearings.iter().map(|&fine| Fixed::ONE / cosine(fine.into()).abs()).collect(),
             row_depths: (0..height as i32).map(row_depth).collect(),
+            ramps: Ramp::table(window.width, resolution),
             bearings,
         }
     }

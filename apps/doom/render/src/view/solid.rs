@@ -1,5 +1,6 @@
 use core::ops::Range;
 
+use super::bits::masks;
 use crate::Resolution;
 
 const WORDS: usize = Resolution::Double.width() / 32;
@@ -26,7 +27,7 @@ impl SolidColumns {
     }
 
     pub fn close(&mut self, columns: Range<usize>) {
-        words(columns).for_each(|(word, bits)| self.0[word] |= bits);
+        masks(columns).for_each(|(word, bits)| self.0[word] |= bits);
     }
 
     /// The first column that is solid, or open. At least `columns.end` if the range has none.
@@ -43,14 +44,4 @@ impl SolidColumns {
         }
         column
     }
-}
-
-/// A range of a bit set, as each word's index and its bits within the range.
-#[inline]
-pub fn words(mut bits: Range<usize>) -> impl Iterator<Item = (usize, u32)> {
-    core::iter::from_fn(move || {
-        let (start, end) = (bits.start, bits.end.min((bits.start | 31) + 1));
-        bits.start = end;
-        (start < end).then(|| (start / 32, u32::MAX >> (32 - (end - start)) << (start % 32)))
-    })
 }

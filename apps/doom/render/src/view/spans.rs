@@ -5,11 +5,10 @@ use core::ops::Range;
 use doom_world::{Angle, Fixed, Point, cosine, sine};
 
 use super::Stage;
-use super::brush::Brush;
+use super::brush::{Brush, by_strip};
 use super::extents::{Extent, Extents, Run};
-use super::light::Gloom;
+use super::light::Level;
 use crate::Flat;
-use crate::canvas::LINE_PIXELS;
 use crate::texture::WallTexture;
 
 /// The sky's row at the horizon.
@@ -19,7 +18,7 @@ pub struct Spans<'a> {
     stage: &'a Stage<'a>,
     texels: &'a Flat,
     height_from_eye: Fixed,
-    gloom: Gloom,
+    level: Level,
     /// The way across the flat from one column to the next, for each unit of depth.
     across: Point,
 }
@@ -32,7 +31,7 @@ impl<'a> Spans<'a> {
             stage,
             texels,
             height_from_eye: (height - stage.eye_z()).abs(),
-            gloom: stage.lighting.of_sector(light),
+            level: stage.lighting.of_sector(light),
             across: Point::new(right.cos() / half_width, -(right.sin() / half_width)),
         }
     }
@@ -75,7 +74,7 @@ impl<'a> Spans<'a> {
         let distance = depth * projection.secants[columns.start];
         let ray = projection.ray(stage.angle().fine(), columns.start);
         let start = Point::new(stage.eye().x + cosine(ray) * distance, -stage.eye().y - sine(ray) * distance);
-        let colormap = stage.lighting.at_depth(self.gloom, depth);
+        let colormap = stage.lighting.at_depth(self.level, depth);
         brush.span(row, columns, self.texels, colormap, pack(start), pack(self.across * depth));
     }
 }
@@ -104,14 +103,13 @@ pub fn paint_sky<const STRIDE: usize>(
 ) {
     let projection = stage.projection;
     let step = projection.screen_step();
-    for strip in usize::from(run.start) / LINE_PIXELS..usize::from(run.end).div_ceil(LINE_PIXELS) {
-        let run = run.within(strip * LINE_PIXELS..(strip + 1) * LINE_PIXELS);
+    for run in by_strip(run.columns()).map(|columns| run.within(columns)) {
         let shade = &brush.shades_at(run.start.into()).lit[0];
         brush.claim_columns(run.start.into(), extents.of(run));
         for (column, extent) in run.columns().zip(extents.of(run)) {
             let texels = sky.column((projection.ray(stage.angle().fine(), column) >> 3) as i32);
             let first_texel = SKY_HORIZON + step * (i32::from(extent.top) - projection.horizon);
-            brush.column(column, extent.rows(), texels, shade, first_texel, step);
+            brush.pen().column(column, extent.rows(), texels, shade, first_texel, step);
         }
     }
 }

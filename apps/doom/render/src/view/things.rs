@@ -8,7 +8,7 @@ use doom_world::{
 };
 use wad::{LumpId, PictureHeader};
 
-use super::light::Gloom;
+use super::light::Level;
 use super::list::append;
 use super::{Assets, Stage};
 use crate::{Error, HEIGHT, WIDTH};
@@ -85,8 +85,8 @@ impl Billboards {
             return Ok(());
         }
         *word |= bit;
-        let gloom = stage.lighting.of_sector(stage.sector(sector).light);
-        stage.world.things.in_sector(sector).try_for_each(|id| self.add_thing(stage, assets, id, gloom))
+        let level = stage.lighting.of_sector(stage.sector(sector).light);
+        stage.world.things.in_sector(sector).try_for_each(|id| self.add_thing(stage, assets, id, level))
     }
 
     /// Sorts the things and adds the weapon.
@@ -95,7 +95,7 @@ impl Billboards {
         self.order.sort_unstable();
 
         let (world, player, projection) = (stage.world, stage.player, stage.projection);
-        let gloom = stage.lighting.of_sector(stage.sector(world.things[player.body].sector).light);
+        let level = stage.lighting.of_sector(stage.sector(world.things[player.body].sector).light);
         for (sprite, at) in player.sprites.iter().zip(stage.moment.viewpoint.weapon) {
             if sprite.state == StateId::NULL {
                 continue;
@@ -108,7 +108,7 @@ impl Billboards {
                 continue;
             };
             let weapon = Billboard {
-                colormap: pose.colormap(stage, gloom, Fixed::MAX),
+                colormap: pose.colormap(stage, level, Fixed::MAX),
                 finish: if player.shows(Power::Invisibility) { Finish::Fuzz } else { Finish::Plain },
                 horizon_texel: Fixed::from_int(HEIGHT / 2) + (Fixed::ONE >> 1) - at.y
                     + pose.header.top.into(),
@@ -125,7 +125,7 @@ impl Billboards {
         stage: &Stage,
         assets: &mut Assets,
         id: ThingId,
-        gloom: Gloom,
+        level: Level,
     ) -> Result<(), Error> {
         let here = stage.moment.place_of(stage.world, id);
         let (offset, facing) = (here.at - stage.eye(), stage.facing);
@@ -143,7 +143,7 @@ impl Billboards {
             return Ok(());
         };
         let billboard = Billboard {
-            colormap: pose.colormap(stage, gloom, scale),
+            colormap: pose.colormap(stage, level, scale),
             finish: match thing.flags.colour() as u8 {
                 _ if thing.is(Flags::SHADOW) => Finish::Fuzz,
                 0 => Finish::Plain,
@@ -162,8 +162,8 @@ impl Billboards {
 
 impl Pose {
     #[inline]
-    fn colormap(&self, stage: &Stage, gloom: Gloom, scale: Fixed) -> u8 {
-        (if self.bright { stage.lighting.bright() } else { stage.lighting.at_scale(gloom, scale) }) as u8
+    fn colormap(&self, stage: &Stage, level: Level, scale: Fixed) -> u8 {
+        (if self.bright { stage.lighting.bright() } else { stage.lighting.ramp(level).at(scale) }) as u8
     }
 }
 

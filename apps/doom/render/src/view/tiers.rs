@@ -5,13 +5,14 @@ use alloc::vec::Vec;
 use doom_world::{Fixed, OutOfMemory, TextureId};
 
 use super::brush::{Brush, MAX_STRIPS};
-use super::extents::{Extents, Run};
+use super::extents::{Extent, Extents, Run};
 use super::list::{NONE, append};
 use super::surfaces::Surface;
 use super::wall::{Mapping, texel_step};
 use super::{Assets, Stage};
 use crate::Error;
 use crate::canvas::LINE_PIXELS;
+use crate::texture::WallTexture;
 
 /// The upper, lower or only part of a wall.
 #[derive(Clone, Copy)]
@@ -68,7 +69,10 @@ impl Tiers {
             let mut index = self.first_in_strip[strip];
             while let Some(tier) = self.tiers.get_mut(usize::from(index)) {
                 let next = tier.next_in_strip;
-                tier.paint(tier.run.within(columns.clone()), stage, assets, extents, brush)?;
+                let texture = assets.graphics.wall(assets.library, &stage.world.catalog, tier.texture)?;
+                let run = tier.run.within(columns.clone());
+                brush.claim_columns(run.start.into(), extents.of(run));
+                tier.paint(run, texture, stage, extents.of(run), brush);
                 if tier.run.columns().end > columns.end {
                     tier.next_in_strip = core::mem::replace(&mut self.first_in_strip[strip + 1], index);
                 }
@@ -80,34 +84,28 @@ impl Tiers {
 }
 
 impl Tier {
-    #[inline]
+    /// A leaf of its own, so that the loop keeps all that it needs in registers.
+    #[inline(never)]
     fn paint<const STRIDE: usize>(
-        self,
+        &self,
         run: Run,
+        texture: WallTexture,
         stage: &Stage,
-        assets: &mut Assets,
-        extents: &Extents,
+        extents: &[Extent],
         brush: &mut Brush<STRIDE>,
-    ) -> Result<(), Error> {
-        let texture = assets.graphics.wall(assets.library, &stage.world.catalog, self.texture)?;
-        let (extents, bearings) = (extents.of(run), &stage.projection.bearings[run.columns()]);
-        let (lighting, horizon, shades) =
-            (stage.lighting, stage.projection.horizon, brush.shades_at(run.start.into()));
-        brush.claim_columns(run.start.into(), extents);
-        for ((column, extent), &bearing) in run.columns().zip(extents).zip(bearings) {
-            let scale = self.mapping.scale_at(column);
+    ) {
+        let Self { mapping, horizon_texel, .. } = *self;
+        let (start, projection) = (usize::from(run.start), stage.projection);
+        let (ramp, shades) = (stage.lighting.ramp(mapping.level), brush.shades_at(start));
+        let mut scale = mapping.scale_at(start);
+        let bearings = &projection.bearings[start..][..extents.len()];
+        let mut pen = brush.pen();
+        for ((extent, &bearing), column) in extents.iter().zip(bearings).zip(start..) {
             let step = texel_step(scale);
-            let first_texel = self.horizon_texel + step * (i32::from(extent.top) - horizon);
-            let shade = &shades.lit[lighting.at_scale(self.mapping.gloom, scale)];
-            brush.column(
-                column,
-                extent.rows(),
-                texture.column(self.mapping.texel_at(bearing)),
-                shade,
-                first_texel,
-                step,
-            );
+            let first_texel = horizon_texel + step * (i32::from(extent.top) - projection.horizon);
+            let texels = texture.column(mapping.texel_at(bearing));
+            pen.column(column, extent.rows(), texels, &shades.lit[ramp.at(scale)], first_texel, step);
+            scale += mapping.scale_step;
         }
-        Ok(())
     }
 }

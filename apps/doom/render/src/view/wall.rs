@@ -7,7 +7,7 @@ use doom_world::{
     tangent,
 };
 
-use super::light::Gloom;
+use super::light::Level;
 use super::occluders::{Curtain, Occluder, Silhouette};
 use super::planes::{PlaneId, Planes};
 use super::{Extent, Scene, Stage};
@@ -51,13 +51,13 @@ pub struct Sighting<'a> {
 pub struct Mapping {
     /// Pixels to a texel, carried back to column 0, and its change with each column.
     scale: Fixed,
-    scale_step: Fixed,
+    pub scale_step: Fixed,
     /// How far the wall's line passes from the eye, and where in the texture it is nearest.
     distance: Fixed,
     nearest_texel: Fixed,
     /// The fine angle from along the wall to the line of sight.
     slant: u16,
-    pub gloom: Gloom,
+    pub level: Level,
 }
 
 impl Mapping {
@@ -77,17 +77,33 @@ impl Mapping {
     /// The texture's column in a column of the screen that has this bearing.
     #[inline]
     pub fn texel_at(&self, bearing: u16) -> i32 {
-        const HALF_TURN: usize = FINE_ANGLES / 2;
-        let fine = usize::from(self.slant + bearing) % FINE_ANGLES;
-        // Edge on, vanilla runs off the end of its tangents and into its sines.
-        let slope = if fine < HALF_TURN { tangent(fine) } else { sine_after_tangents(fine - HALF_TURN) };
-        (self.nearest_texel - slope * self.distance).to_int()
+        // Counted from the other end, so that columns read the table forward, as the prefetcher likes.
+        let back = (HALF_TURN - 1).wrapping_sub(self.slant.into()).wrapping_sub(bearing.into()) % FINE_ANGLES;
+        let slope = TANGENTS.get(back).copied().unwrap_or_else(|| past_the_tangents(back));
+        // The whole part of `nearest_texel - (-slope) * distance`, with that product rounded down.
+        ((i64::from(self.nearest_texel.0) << 16 | 0xffff)
+            .wrapping_add(i64::from(slope) * i64::from(self.distance.0))
+            >> 32) as i32
     }
 }
 
-#[cold]
-fn sine_after_tangents(fine: usize) -> Fixed {
-    sine(fine)
+const HALF_TURN: usize = FINE_ANGLES / 2;
+
+/// Not folded like the simulation's, since this is read for every column of every wall.
+static TANGENTS: [i32; HALF_TURN] = {
+    let (mut table, mut fine) = ([0; HALF_TURN], 0);
+    while fine < HALF_TURN {
+        table[fine] = tangent(fine).0;
+        fine += 1;
+    }
+    table
+};
+
+/// Edge on, vanilla runs off the end of its tangents and into its sines.
+#[inline(always)]
+fn past_the_tangents(back: usize) -> i32 {
+    core::hint::cold_path();
+    -sine(FINE_ANGLES - 1 - back).0
 }
 
 /// Texels to a pixel.
@@ -104,23 +120,23 @@ struct Edge {
 }
 
 impl Edge {
-    /// The first row that lies wholly below the edge. Moves on to the next column.
+    /// Makes [`next`](Self::next) give the first row that lies wholly below the edge.
     #[inline]
-    fn next_below(&mut self) -> i32 {
-        self.advance().wrapping_add(0xfff) >> 12
+    fn as_top(self) -> Self {
+        Self { row: self.row + Fixed(0xfff), ..self }
     }
 
-    /// The row after the one that the edge crosses. Moves on to the next column.
+    /// Makes [`next`](Self::next) give the row after the one that the edge crosses.
     #[inline]
-    fn next_after(&mut self) -> i32 {
-        (self.advance() >> 12) + 1
+    fn as_bottom(self) -> Self {
+        Self { row: self.row + Fixed(0x1000), ..self }
     }
 
     #[inline]
-    fn advance(&mut self) -> i32 {
-        let row = self.row;
+    fn next(&mut self) -> i32 {
+        let row = self.row.0 >> 12;
         self.row += self.step;
-        row.0
+        row
     }
 }
 
@@ -162,7 +178,7 @@ impl Scene {
         // Between two skies there is no upper wall, so that outdoor ceilings can differ in height.
         let under_sky = |sector: &Sector| sector.ceiling_flat == catalog.sky_flat;
         let ceiling = back.filter(|&back| under_sky(front) && under_sky(back)).unwrap_or(front).ceiling;
-        let (mut top, mut bottom) = (wall.edge(ceiling), wall.edge(front.floor));
+        let (mut top, mut bottom) = (wall.edge(ceiling).as_top(), wall.edge(front.floor).as_bottom());
         self.planes.may_overlap |= ceiling < front.floor;
 
         let beyond = back.filter(|back| !closed && back.light == front.light);
@@ -188,8 +204,8 @@ impl Scene {
         match back {
             None if side.middle != TextureId::NONE => {
                 let texture_top = if lower_unpegged { front.floor + height_of(side.middle) } else { ceiling };
-                let cut = |open: &mut Extent| {
-                    top.next_below().max(open.top.into())..bottom.next_after().min(open.bottom.into())
+                let cut = move |open: &mut Extent| {
+                    top.next().max(open.top.into())..bottom.next().min(open.bottom.into())
                 };
                 extents.cut(start, open, cut, |run| tier(run, side.middle, texture_top))?;
             }
@@ -199,33 +215,30 @@ impl Scene {
                     let upper_unpegged = seg.flags.contains(LineFlags::UPPER_UNPEGGED);
                     let texture_top =
                         if upper_unpegged { ceiling } else { back.ceiling + height_of(side.upper) };
-                    let mut lintel = wall.edge(back.ceiling);
-                    let cut = |open: &mut Extent| {
-                        let rows = top.next_below().max(open.top.into())
-                            ..lintel.next_after().min(open.bottom.into());
+                    let mut lintel = wall.edge(back.ceiling).as_bottom();
+                    let cut = move |open: &mut Extent| {
+                        let rows = top.next().max(open.top.into())..lintel.next().min(open.bottom.into());
                         open.top = rows.start.max(rows.end).min(height) as u16;
                         rows
                     };
                     extents.cut(start, open, cut, |run| tier(run, side.upper, texture_top))?;
                 } else if ends_ceiling {
                     open.iter_mut()
-                        .for_each(|open| open.top = top.next_below().max(open.top.into()).min(height) as u16);
+                        .for_each(|open| open.top = top.next().max(open.top.into()).min(height) as u16);
                 }
 
                 if back.floor > front.floor && side.lower != TextureId::NONE {
                     let texture_top = if lower_unpegged { ceiling } else { back.floor };
-                    let mut sill = wall.edge(back.floor);
-                    let cut = |open: &mut Extent| {
-                        let rows = sill.next_below().max(open.top.into())
-                            ..bottom.next_after().min(open.bottom.into());
+                    let mut sill = wall.edge(back.floor).as_top();
+                    let cut = move |open: &mut Extent| {
+                        let rows = sill.next().max(open.top.into())..bottom.next().min(open.bottom.into());
                         open.bottom = rows.start.min(rows.end).max(0) as u16;
                         rows
                     };
                     extents.cut(start, open, cut, |run| tier(run, side.lower, texture_top))?;
                 } else if ends_floor {
-                    open.iter_mut().for_each(|open| {
-                        open.bottom = bottom.next_after().min(open.bottom.into()).max(0) as u16
-                    });
+                    open.iter_mut()
+                        .for_each(|open| open.bottom = bottom.next().min(open.bottom.into()).max(0) as u16);
                 }
             }
         }
@@ -264,12 +277,12 @@ impl Scene {
         let (open, planes) = (&mut self.open[columns.clone()], &mut self.planes);
         if let Some((plane, mut edge)) = ceiling {
             *plane = planes.with_room_for(*plane, columns.clone())?;
-            let cut = |open: &mut Extent| open.top.into()..edge.next_below().min(open.bottom.into());
+            let cut = move |open: &mut Extent| open.top.into()..edge.next().min(open.bottom.into());
             self.extents.cut(columns.start, open, cut, |run| planes.add_run(*plane, run))?;
         }
         if let Some((plane, mut edge)) = floor {
             *plane = planes.with_room_for(*plane, columns.clone())?;
-            let cut = |open: &mut Extent| edge.next_after().max(open.top.into())..open.bottom.into();
+            let cut = move |open: &mut Extent| edge.next().max(open.top.into())..open.bottom.into();
             self.extents.cut(columns.start, open, cut, |run| planes.add_run(*plane, run))?;
         }
         Ok(())
@@ -309,7 +322,7 @@ fn project(
         distance,
         nearest_texel: nearest_texel + side.x_offset.into() + seg.offset.into(),
         slant: slant as u16,
-        gloom: stage.lighting.of_wall(front.light, seg),
+        level: stage.lighting.of_wall(front.light, seg),
     };
     (mapping, last_scale)
 }

@@ -29,7 +29,7 @@ pub fn cosine(fine: usize) -> Fixed {
 
 /// The tangent over half a turn: 0 is -90 degrees, and 4095 is +90. Other indices wrap.
 #[inline]
-pub fn tangent(index: usize) -> Fixed {
+pub const fn tangent(index: usize) -> Fixed {
     let falling = TANGENT[fold(index)];
     Fixed(if index & QUARTER == 0 { falling } else { -falling })
 }

@@ -1,0 +1,113 @@
+//! What `portable` does, with XThead's indexed loads.
+
+use core::arch::asm;
+
+use crate::Flat;
+use crate::canvas::LINE_PIXELS;
+use crate::colors::Shade;
+use crate::graphics::TEXELS;
+
+/// A loop that does `block` pixels a turn while that many are left, and then one.
+macro_rules! unrolled {
+    (pixel: $($pixel:literal),+; after_block: $after_block:literal; after_one: $after_one:literal) => {
+        concat!(
+            "bgeu {at}, {last_block}, 3f\n",
+            "2: .set .Lpixel, 0\n.rept {block}\n", $($pixel, "\n",)+ ".set .Lpixel, .Lpixel + 1\n.endr\n",
+            $after_block, "\nbltu {at}, {last_block}, 2b\n",
+            "3: bgeu {at}, {end}, 5f\n",
+            "4: .set .Lpixel, 0\n", $($pixel, "\n",)+ $after_one, "\nbltu {at}, {end}, 4b\n5:",
+        )
+    };
+}
+
+/// As many rows as a store's 12-bit offset reaches.
+const fn rows_in_reach(stride: usize) -> usize {
+    4095 / (2 * stride) + 1
+}
+
+#[inline(always)]
+pub fn column<const STRIDE: usize>(
+    rows: &mut [[u16; STRIDE]],
+    column: usize,
+    texels: &[u8; TEXELS],
+    shade: &Shade,
+    position: u32,
+    step: u32,
+) {
+    assert!(column < STRIDE);
+    let ahead = (rows_in_reach(STRIDE) - 1) * STRIDE;
+    // The pointer runs half a block ahead, so that offsets of both signs are of use.
+    let at = rows.as_mut_ptr().cast::<u16>().wrapping_add(column + ahead / 2);
+    let end = at.wrapping_add(rows.len() * STRIDE);
+    // SAFETY: it stores to `column` of each of `rows`, and indexes `texels` with 7 bits and `shade` with 8.
+    unsafe {
+        asm!(
+            unrolled! {
+                pixel:
+                    "srli {texel}, {position}, 25",
+                    "th.lrbu {texel}, {texels}, {texel}, 0",
+                    "add {position}, {position}, {step}",
+                    "th.lrhu {texel}, {shade}, {texel}, 1",
+                    "sh {texel}, (.Lpixel * {pitch} - ({block} - 1) * {pitch} / 2)({at})";
+                after_block: "add {at}, {at}, {block_bytes}";
+                after_one: "addi {at}, {at}, {pitch}"
+            },
+            block = const rows_in_reach(STRIDE),
+            pitch = const 2 * STRIDE,
+            block_bytes = in(reg) rows_in_reach(STRIDE) * 2 * STRIDE,
+            at = inout(reg) at => _,
+            last_block = in(reg) end.wrapping_sub(ahead),
+            end = in(reg) end,
+            texels = in(reg) texels,
+            shade = in(reg) shade,
+            position = inout(reg) position => _,
+            step = in(reg) step,
+            texel = out(reg) _,
+            options(nostack),
+        );
+    }
+}
+
+#[inline(always)]
+pub fn span(pixels: &mut [u16], texels: &Flat, shade: &Shade, mut position: u32, step: u32) -> u32 {
+    const BLOCK: usize = 8;
+    let pixels = pixels.as_mut_ptr_range();
+    // SAFETY: it stores to each of `pixels`, and indexes `texels` with 12 bits and `shade` with 8.
+    unsafe {
+        asm!(
+            unrolled! {
+                pixel:
+                    "th.extu {row}, {position}, 15, 10",
+                    "srli {texel}, {position}, 26",
+                    "th.mula {texel}, {row}, {width}",
+                    "th.lrbu {texel}, {texels}, {texel}, 0",
+                    "add {position}, {position}, {step}",
+                    "th.lrhu {texel}, {shade}, {texel}, 1",
+                    "th.shia {texel}, ({at}), 2, 0";
+                after_block: "";
+                after_one: ""
+            },
+            block = const BLOCK,
+            width = in(reg) 64,
+            at = inout(reg) pixels.start => _,
+            last_block = in(reg) pixels.end.wrapping_sub(BLOCK - 1),
+            end = in(reg) pixels.end,
+            texels = in(reg) texels,
+            shade = in(reg) shade,
+            position = inout(reg) position,
+            step = in(reg) step,
+            row = out(reg) _,
+            texel = out(reg) _,
+            options(nostack),
+        );
+    }
+    position
+}
+
+/// Takes a cache line of the frame without fetching it, which costs 8 cycles instead of 190.
+#[inline(always)]
+pub fn zero(line: &mut [u16; LINE_PIXELS]) {
+    // SAFETY: this is `cbo.zero`, which writes the aligned 64 bytes around its address. Only a canvas
+    // whose pixels start on a line zeroes lines, and it does so at multiples of a line.
+    unsafe { asm!(".insn i 0x0f, 2, x0, {}, 4", in(reg) line, options(nostack)) }
+}
