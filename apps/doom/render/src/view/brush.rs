@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use doom_world::Fixed;
 
-use super::bits::{self, masks, runs_of_ones};
+use super::bits::{self, runs_of_ones};
 use super::{Extent, Projection, pixels};
 use crate::canvas::LINE_PIXELS;
 use crate::colors::Shade;
@@ -12,7 +12,6 @@ use crate::graphics::TEXELS;
 use crate::{Canvas, Flat, Resolution, Shades};
 
 pub const MAX_STRIPS: usize = Resolution::Double.width() / LINE_PIXELS;
-const ROW_WORDS: usize = Resolution::Double.height().div_ceil(32);
 
 /// For each step of the fuzz, whether it copies from the row below or the row above.
 const FUZZ_LOOKS_DOWN: &[u8; 50] = b"v^v^vv^vv^vvv^vvv^^^^v^^vvvv^v^vv^^vv^^^^vvvv^vv^v";
@@ -26,10 +25,10 @@ pub struct Brush<'a, const STRIDE: usize> {
     /// Fuzz reads its neighbour's palette index, which no pixel gives back. So these strips, a bit
     /// each, are painted as indices and converted at the end.
     indexed_strips: u32,
-    /// For each strip, a bit for each row whose cache line has not been written yet. The first
-    /// write to such a line zeroes it instead of fetching it.
-    untouched: [[u32; MAX_STRIPS]; ROW_WORDS],
+    /// Whether a cache line that is about to be filled may be zeroed instead of fetched.
     zeroes_lines: bool,
+    /// For each strip, the rows from the first to the last that columns have been painted in.
+    claimed: [Extent; MAX_STRIPS],
 }
 
 impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
@@ -44,8 +43,12 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
             shades: &canvas.shades,
             indexed_strips,
             zeroes_lines,
-            untouched: [[if zeroes_lines { u32::MAX } else { 0 }; MAX_STRIPS]; ROW_WORDS],
+            claimed: [if zeroes_lines { Extent::default() } else { projection.all_rows() }; MAX_STRIPS],
         }
+    }
+
+    pub fn has_indexed_strips(&self) -> bool {
+        self.indexed_strips != 0
     }
 
     #[inline]
@@ -57,27 +60,28 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
         }
     }
 
-    /// Call this before painting these extents, which lie in one strip from `start` on.
-    #[inline(never)]
+    /// Call this before painting these extents, which lie in one strip from `start` on. It zeroes
+    /// the lines that no column has reached, so it must not follow a span.
+    #[inline]
     pub fn claim_columns(&mut self, start: usize, extents: &[Extent]) {
         let strip = start / LINE_PIXELS;
-        let (top, bottom) =
-            extents.iter().fold((u16::MAX, 0), |(top, bottom), it| (top.min(it.top), bottom.max(it.bottom)));
-        for (word, bits) in masks(top.into()..bottom.into()) {
-            let fresh = self.untouched[word][strip] & bits;
-            self.untouched[word][strip] ^= fresh;
-            for run in runs_of_ones(fresh) {
-                for row in &mut self.rows[32 * word..][run] {
-                    pixels::zero(&mut row.as_chunks_mut().0[strip]);
-                }
-            }
-        }
+        let Some(&first) = extents.first() else { return };
+        let claimed = &mut self.claimed[strip];
+        let before = if claimed.is_empty() { Extent { bottom: first.top, ..first } } else { *claimed }.rows();
+        let grow =
+            |hull: Range<usize>, it: &Extent| hull.start.min(it.top.into())..hull.end.max(it.bottom.into());
+        let after = extents.iter().fold(before.clone(), grow);
+        *claimed = Extent { top: after.start as u16, bottom: after.end as u16 };
+        let mut zero = |rows: Range<usize>| {
+            self.rows[rows].iter_mut().for_each(|row| pixels::zero(&mut row.as_chunks_mut().0[strip]))
+        };
+        zero(after.start..before.start);
+        zero(before.end..after.end);
     }
 
-    /// From here on only lines that a span covers whole are zeroed. Spans that may overlap need
-    /// this, since those lines stay marked as untouched.
-    pub fn stop_claiming(&mut self) {
-        self.untouched = [[0; MAX_STRIPS]; ROW_WORDS];
+    /// Lets columns follow spans, at the price of fetching their lines.
+    pub fn claim_all(&mut self) {
+        self.claimed.fill(Extent { top: 0, bottom: self.rows.len() as u16 });
     }
 
     #[inline]
@@ -90,20 +94,20 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
     pub fn column_of(
         &mut self,
         column: usize,
-        rows: Range<usize>,
+        rows: Extent,
         shade: &Shade,
         indices: impl Iterator<Item = u8>,
     ) {
-        for (row, index) in self.rows[rows].iter_mut().zip(indices) {
+        for (row, index) in self.rows[rows.rows()].iter_mut().zip(indices) {
             row[self.left + column] = shade[usize::from(index)];
         }
     }
 
     /// Smears and darkens a column, which must be in an indexed strip. `phase` moves on with each pixel.
     #[inline(never)]
-    pub fn fuzz(&mut self, column: usize, rows: Range<usize>, phase: &mut usize) {
+    pub fn fuzz(&mut self, column: usize, rows: Extent, phase: &mut usize) {
         let (column, darken) = (self.left + column, &self.shades.as_indices().lit[FUZZ_COLORMAP]);
-        for row in rows.start.max(1)..rows.end.min(self.rows.len() - 1) {
+        for row in rows.rows().start.max(1)..rows.rows().end.min(self.rows.len() - 1) {
             let neighbour = if FUZZ_LOOKS_DOWN[*phase] == b'v' { row + 1 } else { row - 1 };
             self.rows[row][column] = darken[usize::from(self.rows[neighbour][column] as u8)];
             *phase = if *phase + 1 == FUZZ_LOOKS_DOWN.len() { 0 } else { *phase + 1 };
@@ -111,7 +115,7 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
     }
 
     /// Paints along a row. `position` and `step` hold both coordinates, packed.
-    #[inline]
+    #[inline(always)]
     pub fn span(
         &mut self,
         row: usize,
@@ -123,15 +127,8 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
     ) {
         let line = &mut self.rows[row];
         if self.zeroes_lines {
-            let (lines, untouched) = (line.as_chunks_mut().0, &mut self.untouched[row / 32]);
-            let (first, last) = (columns.start / LINE_PIXELS, (columns.end - 1) / LINE_PIXELS);
-            for strip in [first, last] {
-                if untouched[strip] >> (row % 32) & 1 != 0 {
-                    untouched[strip] ^= 1 << (row % 32);
-                    pixels::zero(&mut lines[strip]);
-                }
-            }
-            lines.get_mut(first + 1..last).into_iter().flatten().for_each(pixels::zero);
+            let covered = (columns.start + LINE_PIXELS - 1) / LINE_PIXELS..columns.end / LINE_PIXELS;
+            line.as_chunks_mut().0.get_mut(covered).unwrap_or_default().iter_mut().for_each(pixels::zero);
         }
         if self.indexed_strips == 0 {
             let line = &mut line[self.left + columns.start..self.left + columns.end];
@@ -182,21 +179,14 @@ impl<const STRIDE: usize> Pen<'_, STRIDE> {
     pub fn column(
         &mut self,
         column: usize,
-        rows: Range<usize>,
+        rows: Extent,
         texels: &[u8; TEXELS],
         shade: &Shade,
         first: Fixed,
         step: Fixed,
     ) {
         let top_bits = |texel: Fixed| (texel.0 as u32) << 9;
-        pixels::column(
-            &mut self.rows[rows],
-            self.left + column,
-            texels,
-            shade,
-            top_bits(first),
-            top_bits(step),
-        );
+        pixels::column(self.rows, self.left + column, rows, texels, shade, top_bits(first), top_bits(step));
     }
 }
 

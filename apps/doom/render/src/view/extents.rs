@@ -4,7 +4,7 @@ use core::ops::Range;
 use doom_world::OutOfMemory;
 
 /// Some rows of a column, from `top` up to but not including `bottom`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(4))]
 pub struct Extent {
     pub top: u16,
@@ -15,6 +15,12 @@ impl Extent {
     #[inline]
     pub fn rows(self) -> Range<usize> {
         self.top.into()..self.bottom.into()
+    }
+
+    /// For comparing two with one instruction.
+    #[inline]
+    pub fn bits(self) -> u32 {
+        bytemuck::cast(self)
     }
 
     #[inline]
@@ -102,29 +108,23 @@ impl Extents {
         mut cut: impl FnMut(&mut Extent) -> Range<i32>,
         mut found: impl FnMut(Run) -> Result<(), OutOfMemory>,
     ) -> Result<(), OutOfMemory> {
-        let (first_extent, count) = (self.used, open.len());
-        let mut used = first_extent;
-        let mut finish = |part: Range<usize>| {
-            used = first_extent + part.end;
-            let first_extent = (first_extent + part.start) as u32;
-            found(Run { start: (start + part.start) as u16, end: (start + part.end) as u16, first_extent })
-        };
-        let mut run_start = 0;
-        for (index, (open, spare)) in open.iter_mut().zip(self.spare(count)?).enumerate() {
-            let rows = cut(open);
-            if !rows.is_empty() {
-                *spare = Extent { top: rows.start as u16, bottom: rows.end as u16 };
-                continue;
-            }
-            if run_start != index {
-                finish(run_start..index)?;
-            }
-            run_start = index + 1;
+        let end = start + open.len();
+        let mut rest = open.iter_mut();
+        let extent = |rows: Range<i32>| Extent { top: rows.start as u16, bottom: rows.end as u16 };
+        while let Some(first) = rest.by_ref().map(&mut cut).find(|rows| !rows.is_empty()) {
+            let (start, first_extent) = (end - rest.len() - 1, self.used as u32);
+            let spare = self.spare(end - start)?;
+            spare[0] = extent(first);
+            let mut taken = rest.by_ref().zip(&mut spare[1..]);
+            let stopped = taken.any(|(open, spare)| {
+                let rows = cut(open);
+                *spare = extent(rows.clone());
+                rows.is_empty()
+            });
+            let end = end - rest.len() - usize::from(stopped);
+            self.used += end - start;
+            found(Run { start: start as u16, end: end as u16, first_extent })?;
         }
-        if run_start != count {
-            finish(run_start..count)?;
-        }
-        self.used = used;
         Ok(())
     }
 

@@ -43,6 +43,7 @@ impl Scene {
             && let Some(picture) = assets.graphics.picture(assets.library, thing.lump)?
         {
             for_each_post(stage, thing, &picture, &self.open, |column, rows, _, _| {
+                let rows = rows.rows();
                 let [all_columns, all_rows] = visible.get_or_insert([column..column, rows.clone()]);
                 all_columns.end = column + 1;
                 *all_rows = all_rows.start.min(rows.start)..all_rows.end.max(rows.end);
@@ -143,13 +144,13 @@ impl Stretch {
 
     /// The open rows that a post covers, and its texel in the first of them.
     #[inline]
-    fn rows_of(&self, post: &Post, open: Extent) -> Option<(Range<usize>, Fixed)> {
+    fn rows_of(&self, post: &Post, open: Extent) -> Option<(Extent, Fixed)> {
         let top = self.top + self.scale * i32::from(post.top);
         let bottom = top + self.scale * post.pixels.len() as i32;
         let start = (top + Fixed(0xffff)).to_int().max(open.top.into());
-        let end = ((bottom - Fixed(1)).to_int() + 1).min(open.bottom.into());
+        let end = (bottom + Fixed(0xffff)).to_int().min(open.bottom.into());
         let first_texel = self.texel_at_top + self.step * start - Fixed::from_int(post.top.into());
-        (start < end).then_some((start as usize..end as usize, first_texel))
+        (start < end).then_some((Extent { top: start as u16, bottom: end as u16 }, first_texel))
     }
 }
 
@@ -163,9 +164,18 @@ fn paint_billboard<const STRIDE: usize>(
     brush: &mut Brush<STRIDE>,
 ) -> Result<(), Error> {
     let Some(picture) = assets.graphics.picture(assets.library, billboard.lump)? else { return Ok(()) };
-    let step = billboard.texel_step.abs();
+    let (colormap, step) = (usize::from(billboard.colormap), billboard.texel_step.abs());
+    if billboard.finish == Finish::Plain && !brush.has_indexed_strips() {
+        // Nearly all are like this, and their loop is the tighter for having no choice in it.
+        let (shade, mut pen) = (&brush.shades_at(0).lit[colormap], brush.pen());
+        for_each_post(stage, billboard, &picture, open, |column, rows, post, first_texel| {
+            pen.column(column, rows, texels(&picture, post), shade, first_texel, step);
+        });
+        return Ok(());
+    }
+    core::hint::cold_path();
     for_each_post(stage, billboard, &picture, open, |column, rows, post, first_texel| {
-        let shade = &brush.shades_at(column).lit[usize::from(billboard.colormap)];
+        let shade = &brush.shades_at(column).lit[colormap];
         match billboard.finish {
             Finish::Plain => {
                 brush.pen().column(column, rows, texels(&picture, post), shade, first_texel, step)
@@ -186,7 +196,7 @@ fn for_each_post(
     billboard: &Billboard,
     picture: &Picture,
     open: &[Extent],
-    mut visit: impl FnMut(usize, Range<usize>, &Post, Fixed),
+    mut visit: impl FnMut(usize, Extent, &Post, Fixed),
 ) {
     let stretch = Stretch::new(
         stage.projection.horizon,

@@ -25,7 +25,7 @@ mod wall;
 
 use alloc::vec::Vec;
 
-use doom_world::{Fixed, Id, Player, Point, Sector, SectorId, World};
+use doom_world::{Angle, Fixed, Id, Player, Point, Sector, SectorId, World};
 use wad::Library;
 
 use crate::sprites::SpriteIndex;
@@ -50,12 +50,24 @@ pub struct Stage<'a> {
     lighting: Lighting<'a>,
     /// The unit vector along the line of sight.
     facing: Point,
+    /// The way across a flat from one column to the next, for each unit of depth.
+    across: Point,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(world: &'a World, player: &'a Player, moment: Moment<'a>, projection: &'a Projection) -> Self {
         let facing = Point::new(moment.viewpoint.angle.cos(), moment.viewpoint.angle.sin());
-        Self { world, player, moment, projection, lighting: Lighting::new(player, &projection.ramps), facing }
+        let (right, half_width) = (moment.viewpoint.angle - Angle::DEG_90, projection.focal_length.to_int());
+        let across = Point::new(right.cos() / half_width, -(right.sin() / half_width));
+        Self {
+            across,
+            world,
+            player,
+            moment,
+            projection,
+            lighting: Lighting::new(player, &projection.ramps),
+            facing,
+        }
     }
 
     #[inline]
@@ -74,7 +86,7 @@ impl<'a> Stage<'a> {
     }
 
     #[inline]
-    fn angle(&self) -> doom_world::Angle {
+    fn angle(&self) -> Angle {
         self.moment.viewpoint.angle
     }
 }

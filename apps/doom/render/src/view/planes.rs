@@ -45,8 +45,7 @@ pub struct Planes {
     buckets: [u16; BUCKETS],
     /// Flats and planes, in the order of painting.
     order: Vec<(FlatId, u16)>,
-    /// The column in which each row's span began.
-    span_starts: Vec<u16>,
+    spans: Spans,
     /// Set where a ceiling lies below its floor. The order of painting then shows.
     pub may_overlap: bool,
 }
@@ -115,20 +114,11 @@ impl Planes {
         extents: &Extents,
         brush: &mut Brush<STRIDE>,
     ) -> Result<(), Error> {
-        self.order.clear();
-        for (index, plane) in (0..).zip(&self.planes).filter(|(_, plane)| plane.first_run != NONE) {
-            // Planes of one flat go together, so that it is fetched once.
-            let last_alike =
-                self.order.iter().rposition(|&(flat, _)| flat == plane.flat).filter(|_| !self.may_overlap);
-            push(&mut self.order, (plane.flat, index))?;
-            last_alike.inspect(|place| self.order[place + 1..].rotate_right(1));
-        }
-
-        if self.may_overlap {
-            brush.stop_claiming();
-        }
         let catalog = &stage.world.catalog;
-        self.span_starts.resize(stage.projection.height, 0);
+        self.sort(catalog.sky_flat)?;
+        if self.may_overlap {
+            brush.claim_all();
+        }
         for &(flat, index) in &self.order {
             let plane = self.planes[usize::from(index)];
             if flat == catalog.sky_flat {
@@ -137,9 +127,27 @@ impl Planes {
             } else {
                 let texels =
                     assets.graphics.flat(assets.library, catalog.flats[catalog.flat_gallery.shown(flat)])?;
-                let spans = Spans::new(stage, texels, plane.height, plane.light);
-                spans.paint(runs(&self.links, plane), extents, &mut self.span_starts, brush);
+                self.spans.sweep(runs(&self.links, plane), extents, stage.projection.height)?;
+                self.spans.paint(stage, texels, plane.height, plane.light, brush);
             }
+        }
+        Ok(())
+    }
+
+    /// Puts the sky first, since it is painted in columns like the walls before it, and the planes
+    /// of one flat together, so that it is fetched once.
+    #[inline]
+    fn sort(&mut self, sky: FlatId) -> Result<(), OutOfMemory> {
+        self.order.clear();
+        for (index, plane) in (0..).zip(&self.planes).filter(|(_, plane)| plane.first_run != NONE) {
+            let mut place = self.order.len();
+            if !self.may_overlap {
+                let after_alike =
+                    || self.order.iter().rposition(|&(flat, _)| flat == plane.flat).map(|last| last + 1);
+                place = if plane.flat == sky { 0 } else { after_alike().unwrap_or(place) };
+            }
+            push(&mut self.order, (plane.flat, index))?;
+            (place + 1..self.order.len()).rev().for_each(|at| self.order.swap(at - 1, at));
         }
         Ok(())
     }

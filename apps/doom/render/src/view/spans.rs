@@ -1,89 +1,102 @@
 //! Paints a plane: a flat row by row, the sky column by column.
 
-use core::ops::Range;
+use alloc::vec::Vec;
 
-use doom_world::{Angle, Fixed, Point, cosine, sine};
+use doom_world::{Fixed, OutOfMemory, Point, cosine, sine, table::push};
 
 use super::Stage;
 use super::brush::{Brush, by_strip};
 use super::extents::{Extent, Extents, Run};
-use super::light::Level;
 use crate::Flat;
 use crate::texture::WallTexture;
 
 /// The sky's row at the horizon.
 const SKY_HORIZON: Fixed = Fixed::from_int(100);
 
-pub struct Spans<'a> {
-    stage: &'a Stage<'a>,
-    texels: &'a Flat,
-    height_from_eye: Fixed,
-    level: Level,
-    /// The way across the flat from one column to the next, for each unit of depth.
-    across: Point,
+#[derive(Clone, Copy)]
+struct Span {
+    row: u16,
+    start: u16,
+    end: u16,
 }
 
-impl<'a> Spans<'a> {
-    #[inline]
-    pub fn new(stage: &'a Stage, texels: &'a Flat, height: Fixed, light: i16) -> Self {
-        let (right, half_width) = (stage.angle() - Angle::DEG_90, stage.projection.focal_length.to_int());
-        Self {
-            stage,
-            texels,
-            height_from_eye: (height - stage.eye_z()).abs(),
-            level: stage.lighting.of_sector(light),
-            across: Point::new(right.cos() / half_width, -(right.sin() / half_width)),
-        }
-    }
+/// One plane's runs of columns, turned into spans of rows.
+#[derive(Default)]
+pub struct Spans {
+    spans: Vec<Span>,
+    /// The column in which each row's span began.
+    starts: Vec<u16>,
+}
 
+impl Spans {
     /// Sweeps the runs from left to right. A row's span starts where the extents take that row
-    /// in, and is painted where they let it go.
+    /// in, and ends where they let it go.
     #[inline]
-    pub fn paint<const STRIDE: usize>(
-        &self,
+    pub fn sweep(
+        &mut self,
         runs: impl Iterator<Item = Run>,
         extents: &Extents,
-        starts: &mut [u16],
-        brush: &mut Brush<STRIDE>,
-    ) {
-        let mut step = |column: usize, from: Extent, to: Extent| {
-            for row in outside(from, to).into_iter().flatten() {
-                self.paint_span(row, starts[row].into()..column, brush);
-            }
-            outside(to, from).into_iter().flatten().for_each(|row| starts[row] = column as u16);
-        };
-        let (mut column, mut current) = (0, Extent::default());
+        rows: usize,
+    ) -> Result<(), OutOfMemory> {
+        self.spans.clear();
+        self.starts.resize(rows, 0);
+        let (mut end, mut last) = (0, Extent::default());
         for run in runs {
-            if usize::from(run.start) != column {
-                step(column, core::mem::take(&mut current), Extent::default());
+            if run.start != end {
+                self.follow(end, core::mem::take(&mut last), &[Extent::default()])?;
             }
-            for (column, &extent) in run.columns().zip(extents.of(run)) {
-                if extent != current {
-                    step(column, core::mem::replace(&mut current, extent), extent);
-                }
-            }
-            column = run.end.into();
+            (end, last) = (run.end, self.follow(run.start, last, extents.of(run))?);
         }
-        step(column, current, Extent::default());
+        self.follow(end, last, &[Extent::default()]).map(drop)
+    }
+
+    /// Goes from one extent through those of the columns from `start` on, and gives the last.
+    #[inline(never)]
+    fn follow(&mut self, start: u16, mut current: Extent, extents: &[Extent]) -> Result<Extent, OutOfMemory> {
+        let (spans, starts) = (&mut self.spans, &mut self.starts[..]);
+        for (column, &next) in (usize::from(start)..).zip(extents) {
+            if next.bits() == current.bits() {
+                continue;
+            }
+            let (from, to) = (core::mem::replace(&mut current, next).rows(), next.rows());
+            let mut end =
+                |row: usize| push(spans, Span { row: row as u16, start: starts[row], end: column as u16 });
+            (from.start..from.end.min(to.start)).try_for_each(&mut end)?;
+            (from.start.max(to.end)..from.end).try_for_each(&mut end)?;
+            (to.start..to.end.min(from.start)).for_each(|row| starts[row] = column as u16);
+            (to.start.max(from.end)..to.end).for_each(|row| starts[row] = column as u16);
+        }
+        Ok(current)
     }
 
     #[inline(never)]
-    fn paint_span<const STRIDE: usize>(&self, row: usize, columns: Range<usize>, brush: &mut Brush<STRIDE>) {
-        let (stage, projection) = (self.stage, self.stage.projection);
-        let depth = self.height_from_eye * projection.row_depths[row];
-        let distance = depth * projection.secants[columns.start];
-        let ray = projection.ray(stage.angle().fine(), columns.start);
-        let start = Point::new(stage.eye().x + cosine(ray) * distance, -stage.eye().y - sine(ray) * distance);
-        let colormap = stage.lighting.at_depth(self.level, depth);
-        brush.span(row, columns, self.texels, colormap, pack(start), pack(self.across * depth));
+    pub fn paint<const STRIDE: usize>(
+        &self,
+        stage: &Stage,
+        texels: &Flat,
+        height: Fixed,
+        light: i16,
+        brush: &mut Brush<STRIDE>,
+    ) {
+        let (projection, eye, facing, across) =
+            (stage.projection, stage.eye(), stage.angle().fine(), stage.across);
+        let (height_from_eye, level) = ((height - stage.eye_z()).abs(), stage.lighting.of_sector(light));
+        for span in &self.spans {
+            let (row, columns) = (usize::from(span.row), usize::from(span.start)..span.end.into());
+            let depth = height_from_eye * projection.row_depths[row];
+            let distance = depth * projection.secants[columns.start];
+            let ray = projection.ray(facing, columns.start);
+            let start = Point::new(eye.x + cosine(ray) * distance, -eye.y - sine(ray) * distance);
+            brush.span(
+                row,
+                columns,
+                texels,
+                stage.lighting.at_depth(level, depth),
+                pack(start),
+                pack(across * depth),
+            );
+        }
     }
-}
-
-/// The rows of `extent` above `other`, and those below it.
-#[inline]
-fn outside(extent: Extent, other: Extent) -> [Range<usize>; 2] {
-    let (extent, other) = (extent.rows(), other.rows());
-    [extent.start..extent.end.min(other.start), extent.start.max(other.end)..extent.end]
 }
 
 /// Both coordinates as 6.10 in one word, as the DOS game had them. A carry out of y runs into x.
@@ -106,10 +119,10 @@ pub fn paint_sky<const STRIDE: usize>(
     for run in by_strip(run.columns()).map(|columns| run.within(columns)) {
         let shade = &brush.shades_at(run.start.into()).lit[0];
         brush.claim_columns(run.start.into(), extents.of(run));
-        for (column, extent) in run.columns().zip(extents.of(run)) {
+        for (column, &extent) in run.columns().zip(extents.of(run)) {
             let texels = sky.column((projection.ray(stage.angle().fine(), column) >> 3) as i32);
             let first_texel = SKY_HORIZON + step * (i32::from(extent.top) - projection.horizon);
-            brush.pen().column(column, extent.rows(), texels, shade, first_texel, step);
+            brush.pen().column(column, extent, texels, shade, first_texel, step);
         }
     }
 }

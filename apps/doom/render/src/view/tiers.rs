@@ -71,7 +71,6 @@ impl Tiers {
                 let next = tier.next_in_strip;
                 let texture = assets.graphics.wall(assets.library, &stage.world.catalog, tier.texture)?;
                 let run = tier.run.within(columns.clone());
-                brush.claim_columns(run.start.into(), extents.of(run));
                 tier.paint(run, texture, stage, extents.of(run), brush);
                 if tier.run.columns().end > columns.end {
                     tier.next_in_strip = core::mem::replace(&mut self.first_in_strip[strip + 1], index);
@@ -96,15 +95,17 @@ impl Tier {
     ) {
         let Self { mapping, horizon_texel, .. } = *self;
         let (start, projection) = (usize::from(run.start), stage.projection);
-        let (ramp, shades) = (stage.lighting.ramp(mapping.level), brush.shades_at(start));
+        brush.claim_columns(start, extents);
+        let (ramp, shades, horizon) =
+            (stage.lighting.ramp(mapping.level), brush.shades_at(start), projection.horizon);
         let mut scale = mapping.scale_at(start);
         let bearings = &projection.bearings[start..][..extents.len()];
         let mut pen = brush.pen();
-        for ((extent, &bearing), column) in extents.iter().zip(bearings).zip(start..) {
+        for ((&extent, &bearing), column) in extents.iter().zip(bearings).zip(start..) {
             let step = texel_step(scale);
-            let first_texel = horizon_texel + step * (i32::from(extent.top) - projection.horizon);
+            let first_texel = horizon_texel + step * (i32::from(extent.top) - horizon);
             let texels = texture.column(mapping.texel_at(bearing));
-            pen.column(column, extent.rows(), texels, &shades.lit[ramp.at(scale)], first_texel, step);
+            pen.column(column, extent, texels, &shades.lit[ramp.at(scale)], first_texel, step);
             scale += mapping.scale_step;
         }
     }

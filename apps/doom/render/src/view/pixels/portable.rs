@@ -2,18 +2,20 @@ use crate::Flat;
 use crate::canvas::LINE_PIXELS;
 use crate::colors::Shade;
 use crate::graphics::TEXELS;
+use crate::view::Extent;
 
-/// Paints one column of some rows. The top seven bits of `position` pick the texel.
+/// Paints down a column. The top seven bits of `position` pick the texel.
 #[inline]
 pub fn column<const STRIDE: usize>(
     rows: &mut [[u16; STRIDE]],
     column: usize,
+    extent: Extent,
     texels: &[u8; TEXELS],
     shade: &Shade,
     mut position: u32,
     step: u32,
 ) {
-    for row in rows {
+    for row in &mut rows[extent.rows()] {
         row[column] = shade[usize::from(texels[(position >> 25) as usize])];
         position = position.wrapping_add(step);
     }

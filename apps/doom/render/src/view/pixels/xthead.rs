@@ -6,6 +6,7 @@ use crate::Flat;
 use crate::canvas::LINE_PIXELS;
 use crate::colors::Shade;
 use crate::graphics::TEXELS;
+use crate::view::Extent;
 
 /// A loop that does `block` pixels a turn while that many are left, and then one.
 macro_rules! unrolled {
@@ -29,19 +30,24 @@ const fn rows_in_reach(stride: usize) -> usize {
 pub fn column<const STRIDE: usize>(
     rows: &mut [[u16; STRIDE]],
     column: usize,
+    extent: Extent,
     texels: &[u8; TEXELS],
     shade: &Shade,
     position: u32,
     step: u32,
 ) {
-    assert!(column < STRIDE);
-    let ahead = (rows_in_reach(STRIDE) - 1) * STRIDE;
+    assert!(column < STRIDE && usize::from(extent.bottom) <= rows.len());
     // The pointer runs half a block ahead, so that offsets of both signs are of use.
-    let at = rows.as_mut_ptr().cast::<u16>().wrapping_add(column + ahead / 2);
-    let end = at.wrapping_add(rows.len() * STRIDE);
-    // SAFETY: it stores to `column` of each of `rows`, and indexes `texels` with 7 bits and `shade` with 8.
+    let ahead = (rows_in_reach(STRIDE) - 1) * STRIDE / 2;
+    let origin = rows.as_mut_ptr().cast::<u16>().wrapping_add(column + ahead);
+    // SAFETY: it stores to `column` of the extent's rows, and indexes `texels` with 7 bits and `shade` with 8.
     unsafe {
         asm!(
+            "mv {end}, {at}",
+            "th.mula {at}, {top}, {row_bytes}",
+            "th.mula {end}, {bottom}, {row_bytes}",
+            "sub {last_block}, {end}, {block_bytes}",
+            "addi {last_block}, {last_block}, {pitch}",
             unrolled! {
                 pixel:
                     "srli {texel}, {position}, 25",
@@ -55,9 +61,12 @@ pub fn column<const STRIDE: usize>(
             block = const rows_in_reach(STRIDE),
             pitch = const 2 * STRIDE,
             block_bytes = in(reg) rows_in_reach(STRIDE) * 2 * STRIDE,
-            at = inout(reg) at => _,
-            last_block = in(reg) end.wrapping_sub(ahead),
-            end = in(reg) end,
+            row_bytes = in(reg) 2 * STRIDE,
+            top = in(reg) usize::from(extent.top),
+            bottom = in(reg) usize::from(extent.bottom),
+            at = inout(reg) origin => _,
+            last_block = out(reg) _,
+            end = out(reg) _,
             texels = in(reg) texels,
             shade = in(reg) shade,
             position = inout(reg) position => _,
