@@ -10,13 +10,42 @@ use crate::view::Extent;
 
 /// A loop that does `block` pixels a turn while that many are left, and then one.
 macro_rules! unrolled {
-    (pixel: $($pixel:literal),+; after_block: $after_block:literal; after_one: $after_one:literal) => {
+    (pixel: $($pixel:expr),+; after_block: $after_block:literal; after_one: $after_one:literal) => {
         concat!(
             "bgeu {at}, {last_block}, 3f\n",
             "2: .set .Lpixel, 0\n.rept {block}\n", $($pixel, "\n",)+ ".set .Lpixel, .Lpixel + 1\n.endr\n",
             $after_block, "\nbltu {at}, {last_block}, 2b\n",
             "3: bgeu {at}, {end}, 5f\n",
             "4: .set .Lpixel, 0\n", $($pixel, "\n",)+ $after_one, "\nbltu {at}, {end}, 4b\n5:",
+        )
+    };
+}
+
+/// Runs some instructions for each row of an extent, and stores the `{pixel}` that they leave.
+macro_rules! down_column {
+    ($origin:expr, $extent:expr, [$($instruction:literal),+], $($operands:tt)*) => {
+        asm!(
+            "mv {end}, {at}",
+            "th.mula {at}, {top}, {row_bytes}",
+            "th.mula {end}, {bottom}, {row_bytes}",
+            "sub {last_block}, {end}, {block_bytes}",
+            "addi {last_block}, {last_block}, {pitch}",
+            unrolled! {
+                pixel: $($instruction,)+ "sh {pixel}, (.Lpixel * {pitch} - ({block} - 1) * {pitch} / 2)({at})";
+                after_block: "add {at}, {at}, {block_bytes}";
+                after_one: "addi {at}, {at}, {pitch}"
+            },
+            block = const rows_in_reach(STRIDE),
+            pitch = const 2 * STRIDE,
+            block_bytes = in(reg) rows_in_reach(STRIDE) * 2 * STRIDE,
+            row_bytes = in(reg) 2 * STRIDE,
+            top = in(reg) usize::from($extent.top),
+            bottom = in(reg) usize::from($extent.bottom),
+            at = inout(reg) $origin => _,
+            last_block = out(reg) _,
+            end = out(reg) _,
+            $($operands)*
+            options(nostack),
         )
     };
 }
@@ -36,43 +65,56 @@ pub fn column<const STRIDE: usize>(
     position: u32,
     step: u32,
 ) {
+    const ONE_TEXEL: u32 = 1 << 25;
     assert!(column < STRIDE && usize::from(extent.bottom) <= rows.len());
     // The pointer runs half a block ahead, so that offsets of both signs are of use.
-    let ahead = (rows_in_reach(STRIDE) - 1) * STRIDE / 2;
-    let origin = rows.as_mut_ptr().cast::<u16>().wrapping_add(column + ahead);
+    let origin =
+        rows.as_mut_ptr().cast::<u16>().wrapping_add(column + (rows_in_reach(STRIDE) - 1) * STRIDE / 2);
+
+    // Where no texel is skipped and the column does not wrap, a pointer can walk the texels.
+    let steps = u32::from(extent.bottom).wrapping_sub(extent.top.into()).wrapping_sub(1);
+    if step <= ONE_TEXEL && u64::from(steps) * u64::from(step) <= u64::from(!position) {
+        let first = &texels[(position / ONE_TEXEL) as usize..];
+        if step == ONE_TEXEL {
+            // SAFETY: it stores to `column` of the extent's rows, reads a texel of `first` for each, and indexes `shade` with 8 bits.
+            return unsafe {
+                down_column!(
+                    origin, extent, ["th.lbuia {pixel}, ({texel}), 1, 0", "th.lrhu {pixel}, {shade}, {pixel}, 1"],
+                    texel = inout(reg) first.as_ptr() => _, shade = in(reg) shade, pixel = out(reg) _,
+                )
+            };
+        }
+        // Each carry out of the fraction fetches the next texel. The first addition may carry too.
+        let (fraction, step) = (position << 7, step << 7);
+        let next = first[usize::from(fraction >= step)..].as_ptr();
+        // SAFETY: as above. It reads no further than the last pixel's texel.
+        return unsafe {
+            down_column!(
+                origin, extent,
+                [
+                    "add {fraction}, {fraction}, {step}",
+                    "bgeu {fraction}, {step}, 6f",
+                    "th.lbuia {pixel}, ({texel}), 1, 0",
+                    "th.lrhu {pixel}, {shade}, {pixel}, 1",
+                    "6:"
+                ],
+                texel = inout(reg) next => _, shade = in(reg) shade, pixel = inout(reg) shade[usize::from(first[0])] => _,
+                fraction = inout(reg) fraction.wrapping_sub(step) => _, step = in(reg) step,
+            )
+        };
+    }
     // SAFETY: it stores to `column` of the extent's rows, and indexes `texels` with 7 bits and `shade` with 8.
     unsafe {
-        asm!(
-            "mv {end}, {at}",
-            "th.mula {at}, {top}, {row_bytes}",
-            "th.mula {end}, {bottom}, {row_bytes}",
-            "sub {last_block}, {end}, {block_bytes}",
-            "addi {last_block}, {last_block}, {pitch}",
-            unrolled! {
-                pixel:
-                    "srli {texel}, {position}, 25",
-                    "th.lrbu {texel}, {texels}, {texel}, 0",
-                    "add {position}, {position}, {step}",
-                    "th.lrhu {texel}, {shade}, {texel}, 1",
-                    "sh {texel}, (.Lpixel * {pitch} - ({block} - 1) * {pitch} / 2)({at})";
-                after_block: "add {at}, {at}, {block_bytes}";
-                after_one: "addi {at}, {at}, {pitch}"
-            },
-            block = const rows_in_reach(STRIDE),
-            pitch = const 2 * STRIDE,
-            block_bytes = in(reg) rows_in_reach(STRIDE) * 2 * STRIDE,
-            row_bytes = in(reg) 2 * STRIDE,
-            top = in(reg) usize::from(extent.top),
-            bottom = in(reg) usize::from(extent.bottom),
-            at = inout(reg) origin => _,
-            last_block = out(reg) _,
-            end = out(reg) _,
-            texels = in(reg) texels,
-            shade = in(reg) shade,
-            position = inout(reg) position => _,
-            step = in(reg) step,
-            texel = out(reg) _,
-            options(nostack),
+        down_column!(
+            origin, extent,
+            [
+                "srli {pixel}, {position}, 25",
+                "th.lrbu {pixel}, {texels}, {pixel}, 0",
+                "add {position}, {position}, {step}",
+                "th.lrhu {pixel}, {shade}, {pixel}, 1"
+            ],
+            texels = in(reg) texels, shade = in(reg) shade, pixel = out(reg) _,
+            position = inout(reg) position => _, step = in(reg) step,
         );
     }
 }
