@@ -4,7 +4,7 @@
 use alloc::{format, string::String, vec, vec::Vec};
 
 use crc32fast::Hasher;
-use doom_render::{HEIGHT, PixelFormat, Resolution, WIDTH};
+use doom_render::{Audit, HEIGHT, PixelFormat, Resolution, WIDTH};
 use doom_world::{Fixed, World};
 
 use crate::{Error, Event, Frame, Game, Host, Options, Stage, screens::BAR_TOP};
@@ -16,6 +16,7 @@ const GRAPHICS_BUDGET: usize = 32 << 20;
 
 pub struct Tracer {
     pub game: Game,
+    audit: Audit,
     pixels: Vec<u16>,
     stamp: u32,
     tics: u32,
@@ -26,7 +27,13 @@ impl Tracer {
     pub fn new(arguments: &[&str], host: &mut dyn Host) -> Result<Self, Error> {
         let options = Options::parse(arguments.iter().chain(&["-trace", "-nosound"]))?;
         let game = Game::new(&options, PixelFormat::Index, GRAPHICS_BUDGET, host)?;
-        Ok(Self { game, pixels: vec![0; Resolution::Original.frame_len()], stamp: 0, tics: 0 })
+        Ok(Self {
+            game,
+            audit: Audit::new(GRAPHICS_BUDGET),
+            pixels: vec![0; Resolution::Original.frame_len()],
+            stamp: 0,
+            tics: 0,
+        })
     }
 
     /// Runs a tic, and gives the columns up to `palette`. `None` at the end of the demo.
@@ -75,7 +82,14 @@ impl Tracer {
             if y < BAR_TOP { &mut view } else { &mut bar }.update(&indices);
             whole.update(indices.map(|index| palette[usize::from(index)]).as_flattened());
         }
-        Ok(format!("{:08x}\t{:08x}\t{:08x}", view.finalize(), bar.finalize(), whole.finalize()))
+        let [view, bar, whole] = [view, bar, whole].map(Hasher::finalize);
+        let game = &self.game;
+        if game.stage() == Stage::Level
+            && !self.audit.is_defined(game.library(), &game.world, game.viewpoint)?
+        {
+            return Ok(format!("-\t{bar:08x}\t-"));
+        }
+        Ok(format!("{view:08x}\t{bar:08x}\t{whole:08x}"))
     }
 }
 

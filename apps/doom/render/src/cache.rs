@@ -12,12 +12,12 @@ struct Line([u8; 64]);
 pub struct Block(Box<[Line]>);
 
 impl Block {
-    /// At least `size` zeros, or `None` if the heap has no room.
-    fn zeroed(size: usize) -> Option<Self> {
+    /// At least `size` bytes of one value, or `None` if the heap has no room.
+    fn filled(size: usize, byte: u8) -> Option<Self> {
         let count = size.div_ceil(size_of::<Line>()).max(1);
         let mut lines = Vec::new();
         lines.try_reserve_exact(count).ok()?;
-        lines.resize(count, Line::zeroed());
+        lines.resize(count, Line([byte; _]));
         Some(Self(lines.into_boxed_slice()))
     }
 
@@ -76,9 +76,9 @@ impl Cache {
         slot.block.bytes()
     }
 
-    /// A zeroed block to fill and [`insert`](Self::insert), or `None` if evicting everything
+    /// A block to write to and [`insert`](Self::insert), or `None` if evicting everything
     /// does not make room for it.
-    pub fn allocate(&mut self, size: usize) -> Option<Block> {
+    pub fn allocate(&mut self, size: usize, filler: u8) -> Option<Block> {
         if size > self.budget {
             return None;
         }
@@ -86,7 +86,7 @@ impl Cache {
             self.evict()?;
         }
         loop {
-            match Block::zeroed(size) {
+            match Block::filled(size, filler) {
                 Some(block) => return Some(block),
                 None => self.evict()?,
             }
@@ -125,7 +125,7 @@ mod tests {
     use super::*;
 
     fn add(cache: &mut Cache, key: usize) {
-        let block = cache.allocate(64).unwrap();
+        let block = cache.allocate(64, 0).unwrap();
         cache.insert(key, block);
     }
 
@@ -146,7 +146,7 @@ mod tests {
     fn a_block_beyond_the_budget_is_refused_and_evicts_nothing() {
         let mut cache = Cache::new(128);
         add(&mut cache, 0);
-        assert!(cache.allocate(129).is_none());
+        assert!(cache.allocate(129, 0).is_none());
         assert!(cache.holds(0));
     }
 }

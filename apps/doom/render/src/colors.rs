@@ -13,6 +13,15 @@ pub(crate) const COLORMAPS: usize = 33;
 /// What each palette index is drawn as.
 pub(crate) type Shade = [u16; 256];
 
+const INDICES: Shade = {
+    let (mut shade, mut index) = ([0; 256], 0);
+    while index < shade.len() {
+        shade[index] = index as u16;
+        index += 1;
+    }
+    shade
+};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PixelFormat {
     Rgb565,
@@ -31,6 +40,11 @@ pub struct Shades {
 }
 
 impl Shades {
+    /// Palette indices as they are, through every colormap.
+    pub(crate) fn unlit() -> Rc<Self> {
+        build(INDICES, &[INDICES.map(|index| index as u8); COLORMAPS], None)
+    }
+
     /// The same colormaps, giving palette indices.
     pub(crate) fn as_indices(&self) -> &Self {
         self.indices.as_deref().unwrap_or(self)
@@ -60,7 +74,7 @@ impl Colors {
         library.read_at(playpal, 0, palettes.as_flattened_mut().as_flattened_mut())?;
         let mut colormaps = alloc::vec![[0; 256]; COLORMAPS];
         library.read_at(colormap, 0, colormaps.as_flattened_mut())?;
-        let indices = build(array::from_fn(|index| index as u16), &colormaps, None);
+        let indices = build(INDICES, &colormaps, None);
         Ok(Self { palettes, colormaps, indices, format, gamma: 0, built: Default::default() })
     }
 

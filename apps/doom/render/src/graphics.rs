@@ -16,11 +16,17 @@ pub struct Graphics {
     cache: Cache,
     /// All that was ever read or compiled, in bytes.
     loaded: usize,
+    /// What is read where vanilla would read beyond a lump.
+    pub(crate) filler: u8,
 }
 
 impl Graphics {
     pub fn new(budget_bytes: usize) -> Self {
-        Self { cache: Cache::new(budget_bytes), loaded: 0 }
+        Self::with_filler(budget_bytes, 0)
+    }
+
+    pub(crate) fn with_filler(budget_bytes: usize, filler: u8) -> Self {
+        Self { cache: Cache::new(budget_bytes), loaded: 0, filler }
     }
 
     /// Gives all memory back to the heap, for a level that needs it.
@@ -67,7 +73,7 @@ impl Graphics {
 
     pub(crate) fn allocate(&mut self, size: usize) -> Option<Block> {
         self.loaded = self.loaded.wrapping_add(size);
-        self.cache.allocate(size)
+        self.cache.allocate(size, self.filler)
     }
 
     pub(crate) fn loaded_bytes(&self) -> usize {

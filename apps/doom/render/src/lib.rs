@@ -8,6 +8,7 @@
 
 extern crate alloc;
 
+mod audit;
 mod cache;
 mod canvas;
 mod colors;
@@ -22,6 +23,7 @@ mod texture;
 mod tween;
 mod view;
 
+pub use audit::Audit;
 pub use canvas::{Canvas, Resolution};
 pub use colors::{Colors, GAMMA_LEVELS, PixelFormat, Shades};
 pub use graphics::{Flat, Graphics};

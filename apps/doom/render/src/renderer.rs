@@ -124,6 +124,10 @@ impl Renderer {
         scene.sketch(&stage, &mut assets, sketch)
     }
 
+    pub(crate) fn fuzz_phase(&mut self) -> &mut usize {
+        &mut self.scene.fuzz_phase
+    }
+
     #[inline]
     fn survey<'a>(
         &'a mut self,

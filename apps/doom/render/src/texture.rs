@@ -124,7 +124,7 @@ pub fn compile_wall(
         end += height;
     }
 
-    let mut composite = filled(0, end)?;
+    let mut composite = filled(graphics.filler, end)?;
     let mut block = graphics.allocate(patchwork.period() * TEXELS).ok_or(OutOfMemory)?;
     let columns = block.bytes_mut().as_chunks_mut().0;
     let fill = |column: &mut [u8; TEXELS], bytes: &[u8]| {

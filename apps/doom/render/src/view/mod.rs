@@ -110,7 +110,7 @@ pub struct Scene {
     occluders: Occluders,
     billboards: Billboards,
     /// Vanilla never resets this, so each frame's fuzz depends on all before it.
-    fuzz_phase: usize,
+    pub fuzz_phase: usize,
 }
 
 impl Scene {

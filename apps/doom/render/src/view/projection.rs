@@ -11,7 +11,6 @@ const FINE_QUARTER: usize = FINE_ANGLES / 4;
 /// How directions and distances fall on the pixels of a window with a 90-degree view.
 pub struct Projection {
     pub window: Rect,
-    pub resolution: Resolution,
     pub width: usize,
     pub height: usize,
     /// Half the width, which is also the distance from the eye to the screen.
@@ -53,7 +52,6 @@ impl Projection {
         let row_depth = |row| centre / (Fixed::from_int(row - horizon) + (Fixed::ONE >> 1)).abs();
         Self {
             window,
-            resolution,
             width,
             height,
             focal_length: centre,

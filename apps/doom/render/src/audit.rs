@@ -1,0 +1,55 @@
+//! Tells whether vanilla defines every pixel of a view. Where it reads past a lump or leaves a
+//! pixel undrawn, it shows whatever lay in memory, and no other program can be held to that.
+
+use alloc::{rc::Rc, vec, vec::Vec};
+
+use doom_world::{Fixed, PlayerId, World};
+use wad::Library;
+
+use crate::{Canvas, Error, Graphics, Rect, Renderer, Resolution, Shades};
+
+/// Palette indices that pictures seldom use.
+const FILLERS: [u8; 2] = [255, 254];
+
+/// Draws the view unlit with each of two values in place of all that is undefined, and compares.
+pub struct Audit {
+    renderer: Renderer,
+    unlit: Rc<Shades>,
+    trials: [Trial; 2],
+}
+
+struct Trial {
+    graphics: Graphics,
+    pixels: Vec<u16>,
+}
+
+impl Audit {
+    pub fn new(budget_bytes: usize) -> Self {
+        let trial = |filler| Trial {
+            graphics: Graphics::with_filler(budget_bytes, filler),
+            pixels: vec![0; Resolution::Original.frame_len()],
+        };
+        Self { renderer: Renderer::default(), unlit: Shades::unlit(), trials: FILLERS.map(trial) }
+    }
+
+    /// Call it for every view that is drawn, since fuzz depends on all before.
+    pub fn is_defined(&mut self, library: &Library, world: &World, player: PlayerId) -> Result<bool, Error> {
+        let (phase, window) = (*self.renderer.fuzz_phase(), self.renderer.window());
+        for (Trial { graphics, pixels }, filler) in self.trials.iter_mut().zip(FILLERS) {
+            *self.renderer.fuzz_phase() = phase;
+            pixels.fill(filler.into());
+            let mut canvas = Canvas::new(pixels, Resolution::Original, self.unlit.clone());
+            self.renderer.draw(&mut canvas, graphics, library, world, player, Fixed::ONE)?;
+            if !view(pixels, window).any(|row| row.contains(&filler.into())) {
+                return Ok(true);
+            }
+        }
+        Ok(view(&self.trials[0].pixels, window).eq(view(&self.trials[1].pixels, window)))
+    }
+}
+
+fn view(pixels: &[u16], window: Rect) -> impl Iterator<Item = &[u16]> {
+    let rows =
+        pixels.chunks(Resolution::Original.stride()).skip(window.y as usize).take(window.height as usize);
+    rows.map(move |row| &row[window.x as usize..][..window.width as usize])
+}
