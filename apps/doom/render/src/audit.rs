@@ -6,10 +6,11 @@ use alloc::{rc::Rc, vec, vec::Vec};
 use doom_world::{Fixed, PlayerId, World};
 use wad::Library;
 
+use crate::graphics::TEXELS;
 use crate::{Canvas, Error, Graphics, Rect, Renderer, Resolution, Shades};
 
 /// Palette indices that pictures seldom use.
-const FILLERS: [u8; 2] = [255, 254];
+static FILLERS: [[u8; TEXELS]; 2] = [[255; _], [254; _]];
 
 /// Draws the view unlit with each of two values in place of all that is undefined, and compares.
 pub struct Audit {
@@ -26,16 +27,17 @@ struct Trial {
 impl Audit {
     pub fn new(budget_bytes: usize) -> Self {
         let trial = |filler| Trial {
-            graphics: Graphics::with_filler(budget_bytes, filler),
+            graphics: Graphics::for_audit(budget_bytes, filler),
             pixels: vec![0; Resolution::Original.frame_len()],
         };
-        Self { renderer: Renderer::default(), unlit: Shades::unlit(), trials: FILLERS.map(trial) }
+        Self { renderer: Renderer::default(), unlit: Shades::unlit(), trials: FILLERS.each_ref().map(trial) }
     }
 
     /// Call it for every view that is drawn, since fuzz depends on all before.
     pub fn is_defined(&mut self, library: &Library, world: &World, player: PlayerId) -> Result<bool, Error> {
         let (phase, window) = (*self.renderer.fuzz_phase(), self.renderer.window());
-        for (Trial { graphics, pixels }, filler) in self.trials.iter_mut().zip(FILLERS) {
+        for Trial { graphics, pixels } in &mut self.trials {
+            let filler = graphics.filler();
             *self.renderer.fuzz_phase() = phase;
             pixels.fill(filler.into());
             let mut canvas = Canvas::new(pixels, Resolution::Original, self.unlit.clone());

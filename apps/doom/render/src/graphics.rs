@@ -16,17 +16,22 @@ pub struct Graphics {
     cache: Cache,
     /// All that was ever read or compiled, in bytes.
     loaded: usize,
-    /// What is read where vanilla would read beyond a lump.
-    pub(crate) filler: u8,
+    /// In an audit, a column of the value that stands for all that vanilla leaves undefined.
+    undefined: Option<&'static [u8; TEXELS]>,
 }
 
 impl Graphics {
     pub fn new(budget_bytes: usize) -> Self {
-        Self::with_filler(budget_bytes, 0)
+        Self { cache: Cache::new(budget_bytes), loaded: 0, undefined: None }
     }
 
-    pub(crate) fn with_filler(budget_bytes: usize, filler: u8) -> Self {
-        Self { cache: Cache::new(budget_bytes), loaded: 0, filler }
+    pub(crate) fn for_audit(budget_bytes: usize, undefined: &'static [u8; TEXELS]) -> Self {
+        Self { undefined: Some(undefined), ..Self::new(budget_bytes) }
+    }
+
+    /// What is read where vanilla would read beyond a lump.
+    pub(crate) fn filler(&self) -> u8 {
+        self.undefined.map_or(0, |column| column[0])
     }
 
     /// Gives all memory back to the heap, for a level that needs it.
@@ -53,9 +58,9 @@ impl Graphics {
         catalog: &Catalog,
         id: TextureId,
     ) -> Result<WallTexture<'_>, Error> {
-        let key = library.ids().len() + id.index();
+        let (key, undefined) = (library.ids().len() + id.index(), self.undefined);
         self.get_or(key, |graphics| texture::compile_wall(graphics, library, catalog, id))
-            .map(WallTexture::new)
+            .map(|compiled| WallTexture::new(compiled, undefined))
     }
 
     /// A texture with its holes, for the middle of a two-sided line.
@@ -73,7 +78,7 @@ impl Graphics {
 
     pub(crate) fn allocate(&mut self, size: usize) -> Option<Block> {
         self.loaded = self.loaded.wrapping_add(size);
-        self.cache.allocate(size, self.filler)
+        self.cache.allocate(size, self.filler())
     }
 
     pub(crate) fn loaded_bytes(&self) -> usize {

@@ -20,17 +20,22 @@ const MAX_POSTS: usize = 256;
 
 /// The columns of a solid wall, a power of two of them.
 #[derive(Clone, Copy)]
-pub struct WallTexture<'a>(&'a [[u8; TEXELS]]);
+pub struct WallTexture<'a> {
+    columns: &'a [[u8; TEXELS]],
+    /// What shows where vanilla leaves open which column does.
+    pub undefined: &'a [u8; TEXELS],
+}
 
 impl<'a> WallTexture<'a> {
     #[inline]
-    pub fn new(compiled: &'a [u8]) -> Self {
-        Self(compiled.as_chunks().0)
+    pub fn new(compiled: &'a [u8], undefined: Option<&'a [u8; TEXELS]>) -> Self {
+        let columns = compiled.as_chunks().0;
+        Self { columns, undefined: undefined.unwrap_or(&columns[0]) }
     }
 
     #[inline]
     pub fn column(self, x: i32) -> &'a [u8; TEXELS] {
-        &self.0[x as usize & self.0.len().wrapping_sub(1)]
+        &self.columns[x as usize & self.columns.len().wrapping_sub(1)]
     }
 }
 
@@ -124,7 +129,7 @@ pub fn compile_wall(
         end += height;
     }
 
-    let mut composite = filled(graphics.filler, end)?;
+    let mut composite = filled(graphics.filler(), end)?;
     let mut block = graphics.allocate(patchwork.period() * TEXELS).ok_or(OutOfMemory)?;
     let columns = block.bytes_mut().as_chunks_mut().0;
     let fill = |column: &mut [u8; TEXELS], bytes: &[u8]| {

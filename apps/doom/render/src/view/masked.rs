@@ -256,8 +256,8 @@ fn paint_curtain<const STRIDE: usize>(
         let (open, scale) = (core::mem::take(unpainted), mapping.scale_at(column));
         let stretch = Stretch::new(projection.horizon, curtain.horizon_texel, scale, texel_step(scale));
         let shade = &brush.shades_at(column).lit[stage.lighting.ramp(mapping.level).at(scale)];
-        let texel =
-            mapping.texel_at(projection.bearings[column]) as usize & (usize::from(picture.header.width) - 1);
+        let texel = mapping.texel_at(projection.bearings[column]).unwrap_or(0) as usize
+            & (usize::from(picture.header.width) - 1);
         for post in picture.column(texel) {
             if let Some((rows, first_texel)) = stretch.rows_of(&post, open) {
                 brush.pen().column(column, rows, texels(&picture, &post), shade, first_texel, stretch.step);

@@ -104,7 +104,7 @@ impl Tier {
         for ((&extent, &bearing), column) in extents.iter().zip(bearings).zip(start..) {
             let step = texel_step(scale);
             let first_texel = horizon_texel + step * (i32::from(extent.top) - horizon);
-            let texels = texture.column(mapping.texel_at(bearing));
+            let texels = mapping.texel_at(bearing).map_or(texture.undefined, |texel| texture.column(texel));
             pen.column(column, extent, texels, &shades.lit[ramp.at(scale)], first_texel, step);
             scale += mapping.scale_step;
         }

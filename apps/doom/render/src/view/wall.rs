@@ -74,16 +74,16 @@ impl Mapping {
         turn.min(FINE_ANGLES - turn) <= 2 && (self.distance - other.distance).abs() <= leeway
     }
 
-    /// The texture's column in a column of the screen that has this bearing.
+    /// The texture's column in a column of the screen that has this bearing. `None` where the
+    /// wall is so nearly edge on that vanilla runs off the end of its table.
     #[inline]
-    pub fn texel_at(&self, bearing: u16) -> i32 {
+    pub fn texel_at(&self, bearing: u16) -> Option<i32> {
         // Counted from the other end, so that columns read the table forward, as the prefetcher likes.
         let back = (HALF_TURN - 1).wrapping_sub(self.slant.into()).wrapping_sub(bearing.into()) % FINE_ANGLES;
-        let slope = TANGENTS.get(back).copied().unwrap_or_else(|| past_the_tangents(back));
+        let slope = i64::from(*TANGENTS.get(back)?);
         // The whole part of `nearest_texel - (-slope) * distance`, with that product rounded down.
-        ((i64::from(self.nearest_texel.0) << 16 | 0xffff)
-            .wrapping_add(i64::from(slope) * i64::from(self.distance.0))
-            >> 32) as i32
+        let rounded_up = i64::from(self.nearest_texel.0) << 16 | 0xffff;
+        Some((rounded_up.wrapping_add(slope * i64::from(self.distance.0)) >> 32) as i32)
     }
 }
 
@@ -98,13 +98,6 @@ static TANGENTS: [i32; HALF_TURN] = {
     }
     table
 };
-
-/// Edge on, vanilla runs off the end of its tangents and into its sines.
-#[inline(always)]
-fn past_the_tangents(back: usize) -> i32 {
-    core::hint::cold_path();
-    -sine(FINE_ANGLES - 1 - back).0
-}
 
 /// Texels to a pixel.
 #[inline]
