@@ -140,21 +140,18 @@ impl World {
         }
     }
 
-    /// Every thing that something refers to. A removed thing's own references are never followed.
-    pub(crate) fn referenced_things(&self) -> Result<IdSet<ThingId>, OutOfMemory> {
-        let referenced = IdSet::new(self.things.slot_count())?;
+    /// Every reference to a thing. Those that a removed thing holds are never followed.
+    pub(crate) fn references(&self) -> impl Iterator<Item = ThingId> {
         let by_things =
             self.live_things().flat_map(|id| [self.things[id].target, self.things.traits[id].quarry]);
         let by_players = self.players.iter().flat_map(|player| [Some(player.body), player.attacker]);
         let by_sectors = self.noise.makers.iter().copied();
-        for id in by_things.chain(by_players).chain(by_sectors).flatten().chain(self.landmarks.things()) {
-            referenced.insert(id);
-        }
-        Ok(referenced)
+        by_things.chain(by_players).chain(by_sectors).flatten().chain(self.landmarks.things())
     }
 
     fn sweep(&mut self) {
-        let Ok(referenced) = self.referenced_things() else { return };
+        let Ok(referenced) = IdSet::new(self.things.slot_count()) else { return };
+        self.references().for_each(|id| _ = referenced.insert(id));
         let mut graveyard = mem::take(&mut self.agenda.graveyard);
         graveyard.extract_if(.., |id| !referenced.contains(*id)).for_each(|id| self.things.recycle(id));
         self.agenda.survivors = graveyard.len();

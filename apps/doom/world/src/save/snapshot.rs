@@ -90,9 +90,11 @@ fn note_order(raised: &mut Vec<ThingId>, list: impl Iterator<Item = ThingId>) ->
 
 impl Snapshot {
     pub fn of(world: &World) -> Result<Self, Flaw> {
-        let (things, machinery, referenced) = (&world.things, &world.machinery, world.referenced_things()?);
-        let slots = (1..things.slot_count()).map(ThingId::from_index);
-        let removed = slots.filter(|&id| things.is_removed(id) && referenced.contains(id));
+        let (things, machinery, listed) =
+            (&world.things, &world.machinery, IdSet::new(world.things.slot_count())?);
+        let removed = world
+            .references()
+            .filter(|&id| id != ThingId::NOBODY && things.is_removed(id) && listed.insert(id));
         let order = gathered(world.live_things().chain(removed))?;
         let mut places: Table<ThingId, _> = filled(ThingId::NOBODY, things.slot_count())?.into();
         (1..).zip(&order).for_each(|(place, &id)| places[id] = ThingId::from_index(place));

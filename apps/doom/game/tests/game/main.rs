@@ -1,0 +1,7 @@
+mod bad_input;
+mod demos;
+mod patches;
+mod playing;
+mod saves;
+#[path = "../support/mod.rs"]
+mod support;
