@@ -12,7 +12,7 @@ mod window;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use debugger::Board;
 use f101_model::{Choices, Machine};
 pub use record::{save_screenshot, stats_json};
@@ -106,7 +106,9 @@ impl Args {
         let words: Vec<&str> =
             lower.split(['"', '/']).flat_map(|part| part.split(' ').chain([part])).collect();
         let mentioned = |file: &&PathBuf| {
-            let mut names = [file.file_name(), file.file_stem()].into_iter().flatten();
+            // A demo can be named without its ending.
+            let is_demo = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("lmp"));
+            let mut names = file.file_name().into_iter().chain(file.file_stem().filter(|_| is_demo));
             words.contains(&"-iwad")
                 || names.any(|name| words.contains(&&*name.to_string_lossy().to_lowercase()))
         };
@@ -167,7 +169,8 @@ impl Args {
                     .join("hellcat");
                 std::fs::create_dir_all(&folder)
                     .with_context(|| format!("cannot make {}", folder.display()))?;
-                CardImage::open_or_make(&folder.join("card.img"))?
+                CardImage::open_or_make(&folder.join("card.img"))
+                    .map_err(|error| anyhow!("{error:#}; --fresh does without it"))?
             }
         };
         image.copy_in(&self.files)?;
@@ -247,5 +250,6 @@ mod tests {
             "doom /A.wad -timedemo /b.lmp"
         );
         assert_eq!(command_line(&["A.wad", "B.wad", "--args", "-iwad B.wad"]), "doom -iwad B.wad");
+        assert_eq!(command_line(&["1.wad", "--args", "-warp 1"]), "doom /1.wad -warp 1");
     }
 }

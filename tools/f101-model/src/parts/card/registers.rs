@@ -12,15 +12,15 @@ pub fn cid() -> u128 {
     CID
 }
 
-/// The CSD, and the capacity in sectors that it states: the most that it can, up to `sectors`.
+/// The CSD, and the capacity in sectors that it states: the least that it can, from `sectors` up.
 pub fn csd(kind: CardKind, sectors: u64) -> (u128, u64) {
     if kind == CardKind::HighCapacity {
-        let units = (sectors / 1024).clamp(1, 1 << 22);
+        let units = sectors.div_ceil(1024).clamp(1, 1 << 22);
         return (with_crc(CSD_2 | u128::from(units - 1) << 48), units * 1024);
     }
     // A unit is 2^shift sectors: up to 2^9 through C_SIZE_MULT, and then through READ_BL_LEN.
-    let shift = (2..11).find(|shift| sectors >> shift <= 4096).unwrap_or(11);
-    let units = (sectors >> shift).clamp(1, 4096);
+    let shift = (2..11).find(|shift| sectors <= 4096 << shift).unwrap_or(11);
+    let units = sectors.div_ceil(1 << shift).clamp(1, 4096);
     let (multiplier, block_length) = (shift.min(9) - 2, shift.max(9));
     let size = u128::from(units - 1) << 62 | (multiplier as u128) << 47 | (block_length as u128) << 80;
     (with_crc(CSD_1 | size), units << shift)
