@@ -7,6 +7,8 @@
 ENTRY(_start)
 
 PROVIDE(_stack_size = 64K);
+/* A power of two, and more than the largest stack frame, which could otherwise step over it. */
+PROVIDE(_guard_size = 32K);
 
 SECTIONS {
     . = _image_start;
@@ -18,10 +20,12 @@ SECTIONS {
         _apps_start = .;
     }
 
-    . = (_ram_end - SIZEOF(.bss) - _stack_size - 4K) & ~(4K - 1);
+    . = (_ram_end - SIZEOF(.bss) - _stack_size - _guard_size) & ~(_guard_size - 1);
     .stack (NOLOAD) : {
         _stack_guard = .;
-        . += 4K + _stack_size;
+        . += _guard_size;
+        _stack_bottom = .;
+        . += _stack_size;
         _stack_top = .;
     }
     .bss (NOLOAD) : {

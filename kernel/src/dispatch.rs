@@ -161,17 +161,6 @@ impl Kernel {
     }
 }
 
-impl Process {
-    fn take_upcall(&self, id: UpcallId) -> Option<Upcall> {
-        let mut upcalls = self.upcalls.borrow_mut();
-        let position = upcalls.iter().position(|upcall| upcall.id == id)?;
-        for index in (0..position).rev() {
-            upcalls.swap(index, index + 1);
-        }
-        upcalls.pop_front()
-    }
-}
-
 fn writeable_flash_regions(code: Span) -> impl Iterator<Item = Span> {
     // SAFETY: a process's code is loaded and never written again, and outlives its system call.
     let header = Header::parse(unsafe { slice::from_raw_parts(code.pointer(), code.len()) });

@@ -164,7 +164,7 @@ pub struct GrantKernelData {
 }
 
 impl GrantKernelData {
-    /// Queues an upcall, which runs when the process next yields. It is dropped if 32 are waiting already.
+    /// Queues an upcall, which runs when the process next yields. Of one kind, only the latest 32 or so are kept.
     pub fn schedule_upcall(&self, number: u8, arguments: [usize; 3]) {
         let id = UpcallId { driver: self.index, number };
         let upcall = Upcall { id, arguments };
@@ -178,7 +178,7 @@ impl GrantKernelData {
                 self.process.registers.set_arguments(arguments);
                 self.id.kernel.wake(self.id);
             }
-            _ => _ = self.process.upcalls.borrow_mut().push_back(upcall),
+            _ => self.process.queue_upcall(upcall),
         }
     }
 

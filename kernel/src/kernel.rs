@@ -13,6 +13,10 @@ use crate::{Driver, Grant, ProcessId, SyscallDriver};
 
 pub(crate) const MAX_DRIVERS: usize = 24;
 
+/// The size of the hash table of drivers, which is never full.
+const BUCKETS: usize = 64;
+const NO_DRIVER: u8 = u8::MAX;
+
 /// Buffers that capsules may have from the free memory at one time.
 const MAX_BORROWED: usize = 8;
 
@@ -37,7 +41,8 @@ pub struct Kernel {
     front: Cell<Option<u32>>,
     /// The process in front, as the drivers know it.
     announced: Cell<Option<u32>>,
-    driver_count: Cell<usize>,
+    /// Places in `drivers`, so that finding the last costs no more than the first.
+    buckets: [Cell<u8>; BUCKETS],
     pub(crate) drivers: [DriverEntry; MAX_DRIVERS],
     drop_data: [Cell<Option<DropData>>; MAX_DRIVERS],
     pub(crate) cache: &'static dyn Cache,
@@ -67,7 +72,7 @@ impl Kernel {
             entered: Cell::new(0),
             front: Cell::new(None),
             announced: Cell::new(None),
-            driver_count: Cell::new(0),
+            buckets: [const { Cell::new(NO_DRIVER) }; BUCKETS],
             drivers: Default::default(),
             drop_data: Default::default(),
             cache,
@@ -97,7 +102,7 @@ impl Kernel {
         grant
     }
 
-    /// Lets processes call the capsule. Drivers are searched in the order in which they were first named.
+    /// Lets processes call the capsule.
     ///
     /// # Panics
     /// If the number is taken.
@@ -134,9 +139,22 @@ impl Kernel {
     /// The driver's place in the table, and its capsule.
     #[inline(always)]
     pub(crate) fn driver(&self, number: usize) -> Option<(usize, &'static dyn SyscallDriver)> {
-        let mut entries = self.drivers.iter().take(self.driver_count.get()).enumerate();
-        let (index, entry) = entries.find(|(_, entry)| entry.driver.get().number as usize == number)?;
-        Some((index, entry.capsule.get()?))
+        let index = usize::from(self.bucket(number).get());
+        Some((index, self.drivers.get(index)?.capsule.get()?))
+    }
+
+    /// The bucket that has this driver, or the empty one that would.
+    #[inline(always)]
+    fn bucket(&self, number: usize) -> &Cell<u8> {
+        // Tock's numbers are a family from bit 16 on, and a small number within it.
+        let mut hash = number.wrapping_add(number >> 14);
+        loop {
+            let bucket = &self.buckets[hash % BUCKETS];
+            match self.drivers.get(usize::from(bucket.get())) {
+                Some(entry) if entry.driver.get().number as usize != number => hash = hash.wrapping_add(1),
+                _ => return bucket,
+            }
+        }
     }
 
     /// Runs the app that is loaded in `slot` from its start.
@@ -197,6 +215,8 @@ impl Kernel {
                 if restart {
                     process.restarts.set(process.restarts.get().saturating_add(1));
                     self.begin(slot);
+                } else {
+                    self.supervisor.map(Supervisor::cleared_away);
                 }
             }
         }
@@ -230,15 +250,15 @@ impl Kernel {
     }
 
     fn entry_for(&self, driver: Driver) -> usize {
-        let count = self.driver_count.get();
-        let known = self.drivers[..count].iter().position(|entry| entry.driver.get().number == driver.number);
-        if let Some(index) = known {
-            assert!(self.drivers[index].driver.get() == driver, "two drivers with one number");
-            return index;
+        let bucket = self.bucket(driver.number as usize);
+        if bucket.get() == NO_DRIVER {
+            let count = self.buckets.iter().filter(|bucket| bucket.get() != NO_DRIVER).count();
+            self.drivers.get(count).expect("too many drivers").driver.set(driver);
+            bucket.set(count as u8);
         }
-        self.drivers.get(count).expect("too many drivers").driver.set(driver);
-        self.driver_count.set(count + 1);
-        count
+        let index = usize::from(bucket.get());
+        assert!(self.drivers[index].driver.get() == driver, "two drivers with one number");
+        index
     }
 
     fn count(&self) -> u32 {

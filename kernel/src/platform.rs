@@ -73,4 +73,7 @@ pub trait Chip {
 pub trait Supervisor {
     /// Returns whether to start the process again. One that asked for that is restarted without this call.
     fn should_restart(&self, process: ProcessId, ending: Ending) -> bool;
+
+    /// The memory and the slot of a process that has ended are free now.
+    fn cleared_away(&self) {}
 }

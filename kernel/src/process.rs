@@ -149,6 +149,28 @@ impl Process {
         self.state.set(State::Running);
     }
 
+    /// When the queue is full, the oldest upcall of a kind that waits twice gives way. So a flood from one
+    /// driver never costs another its only upcall.
+    pub(crate) fn queue_upcall(&self, upcall: Upcall) {
+        let Err(upcall) = self.upcalls.borrow_mut().push_back(upcall) else { return };
+        let upcalls = self.upcalls.borrow();
+        let waiting = || upcalls.iter().chain([&upcall]).map(|upcall| upcall.id);
+        let repeated = waiting().find(|&id| waiting().filter(|&other| other == id).count() > 1);
+        drop(upcalls);
+        repeated.and_then(|id| self.take_upcall(id));
+        _ = self.upcalls.borrow_mut().push_back(upcall);
+    }
+
+    /// Takes the oldest of its kind out of the queue.
+    pub(crate) fn take_upcall(&self, id: UpcallId) -> Option<Upcall> {
+        let mut upcalls = self.upcalls.borrow_mut();
+        let position = upcalls.iter().position(|upcall| upcall.id == id)?;
+        for index in (0..position).rev() {
+            upcalls.swap(index, index + 1);
+        }
+        upcalls.pop_front()
+    }
+
     /// The stack lies at the bottom of RAM, so running off it hits memory that cannot be written.
     pub(crate) fn fault(&self, cause: Cause, address: usize) -> Fault {
         let (sp, bottom) = (self.registers.sp().get(), self.memory.ram.get().start);

@@ -6,6 +6,7 @@ use core::hint::black_box;
 use libtock::ErrorCode::{Busy, Invalid, NoMem};
 use libtock::event::Signal;
 use libtock::files::{self, Error, File, Folder};
+use libtock::syscall::Driver;
 use libtock::time::{self, Duration};
 
 use crate::{
@@ -48,6 +49,17 @@ pub fn spin(in_syscalls: bool) {
         if black_box(in_syscalls) {
             CONSOLE.exists();
         }
+    }
+}
+
+/// The costliest thing that a process can ask of the kernel, over and over.
+pub fn fill_the_screen() {
+    const SCREEN: Driver = Driver(0x90001);
+    let [width, height, _] = SCREEN.command(23, 0, 0).unwrap();
+    SCREEN.command(22, 1, 0).unwrap();
+    SCREEN.command(100, 0, height << 16 | width).unwrap();
+    loop {
+        _ = SCREEN.with_read_only(0, &[1, 2], || SCREEN.command(300, 0, 0));
     }
 }
 

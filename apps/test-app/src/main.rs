@@ -50,6 +50,7 @@ fn main() {
         "restart" => honest::restart(number()),
         "read" | "write" | "jump" | "zero-line" => abuse::access(role, argument),
         "spin" | "spin-in-syscalls" => abuse::spin(role != "spin"),
+        "spin-in-the-kernel" => abuse::fill_the_screen(),
         "recurse" => _ = abuse::recurse(0),
         "huge-frame" => abuse::huge_frame(),
         "exhaust-grants" => abuse::exhaust_grants(),

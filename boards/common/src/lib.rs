@@ -114,8 +114,9 @@ impl Board {
         self.supervisor.set_notice(driver);
         self.panel.set(device.size());
 
-        let screen = &*static_init!(Screen, Screen::new(driver, self.kernel.create_grant(screen::DRIVER)));
-        driver.set_painter(screen);
+        let (pause, grant) = (virtual_alarm!(self.alarms), self.kernel.create_grant(screen::DRIVER));
+        let screen = &*static_init!(Screen, Screen::new(driver, pause, grant));
+        pause.set_alarm_client(screen);
         self.kernel.add_driver(screen::DRIVER, screen);
     }
 

@@ -12,7 +12,7 @@ use kernel::hil::time::{Alarm, AlarmClient};
 use kernel::static_init;
 use rv32::{Clint, Plic, Rv32};
 use virt::disk::Disk;
-use virt::gpu::Gpu;
+use virt::gpu::{Gpu, Output};
 use virt::input::Input;
 use virt::sound::Sound;
 use virt::uart::Uart;
@@ -58,6 +58,11 @@ extern "C" fn main() -> ! {
         steps.0.set_alarm_client(steps);
         steps.alarm();
     }
+    let output = match request {
+        0 => Output::Shown,
+        _ if request & TRACE_PICTURES != 0 => Output::Traced,
+        _ => Output::Hidden,
+    };
     let mut devices = Devices::default();
     let mut attach = |interrupt, device| {
         devices.attach(interrupt, device);
@@ -70,8 +75,7 @@ extern "C" fn main() -> ! {
         match kind {
             DeviceType::GPU => {
                 let alarm = virtual_alarm!(board.alarms);
-                let gpu =
-                    &*static_init!(Gpu, Gpu::new(transport, PANEL, alarm, request & TRACE_PICTURES != 0));
+                let gpu = &*static_init!(Gpu, Gpu::new(transport, PANEL, alarm, output));
                 alarm.set_alarm_client(gpu);
                 board.display(gpu, u8::MAX);
             }

@@ -18,6 +18,8 @@ pub struct Supervisor<'a> {
     kernel: &'static Kernel,
     default_app: &'a str,
     restarts_left: Cell<u32>,
+    /// An app was closed, and the default may need its memory.
+    default_is_due: Cell<bool>,
     notice: OptionalCell<&'a dyn Notice>,
     last_fault: RefCell<Option<(Name, Fault)>>,
 }
@@ -28,6 +30,7 @@ impl<'a> Supervisor<'a> {
             kernel,
             default_app,
             restarts_left: RESTART_LIMIT.into(),
+            default_is_due: Cell::new(false),
             notice: OptionalCell::empty(),
             last_fault: RefCell::new(None),
         }
@@ -75,7 +78,7 @@ impl platform::Supervisor for Supervisor<'_> {
         let is_default = process.is_built_in() && name == self.default_app;
         match ending {
             Ending::Closed if is_default => return true,
-            Ending::Closed if self.kernel.front().is_none() => self.start(""),
+            Ending::Closed => self.default_is_due.set(true),
             Ending::Faulted(_) if is_default && self.restarts_left.get() > 0 => {
                 self.restarts_left.update(|left| left - 1);
                 return true;
@@ -83,5 +86,11 @@ impl platform::Supervisor for Supervisor<'_> {
             _ => self.show(format_args!("{name} {ending}")),
         }
         false
+    }
+
+    fn cleared_away(&self) {
+        if self.default_is_due.take() && self.kernel.front().is_none() {
+            self.start("");
+        }
     }
 }

@@ -30,11 +30,6 @@ const FORMATS: [PixelFormat; 3] = [PixelFormat::Rgb565, PixelFormat::Argb4444, P
 /// The picture, then the overlays.
 const LAYERS: usize = 1 + MAX_OVERLAYS;
 
-/// Draws a process's picture for it.
-pub trait Painter {
-    fn paint(&self, process: ProcessId) -> Option<Surface>;
-}
-
 /// New contents for some of the layers.
 #[derive(Default)]
 #[repr(C)]
@@ -76,7 +71,6 @@ pub struct App {
     touched: u16,
     /// Whether `changes` should reach the panel without a flip from the process.
     due: bool,
-    repaint: bool,
     changes: Changes,
 }
 
@@ -94,7 +88,6 @@ struct Panel {
 pub struct DisplayDriver<'a> {
     display: &'a dyn Display<'a>,
     apps: Grant<App>,
-    painter: OptionalCell<&'a dyn Painter>,
     usual_backlight: u8,
     backlight_changed: Cell<bool>,
     notice: OptionalCell<Surface>,
@@ -107,7 +100,6 @@ impl<'a> DisplayDriver<'a> {
         Self {
             display,
             apps,
-            painter: OptionalCell::empty(),
             usual_backlight,
             backlight_changed: Cell::new(false),
             notice: OptionalCell::empty(),
@@ -119,15 +111,18 @@ impl<'a> DisplayDriver<'a> {
         self.display.size()
     }
 
-    pub fn set_painter(&self, painter: &'a dyn Painter) {
-        self.painter.set(painter);
+    /// Shows a picture that the kernel has drawn for a process.
+    pub fn present(&self, process: ProcessId, picture: Surface) {
+        _ = self.apps.enter(process, |app, _| {
+            app.changes.set(0, Some(picture));
+            app.due = true;
+        });
+        self.advance();
     }
 
-    /// Has the painter called for this process, before the next flip that it is in front for.
-    pub fn repaint(&self, process: ProcessId) -> Result<(), ErrorCode> {
-        self.apps.enter(process, |app, _| (app.repaint, app.due) = (true, true))?;
-        self.advance();
-        Ok(())
+    /// Whether such a picture still waits for its flip to start.
+    pub fn is_waiting(&self, process: ProcessId) -> bool {
+        self.apps.enter_existing(process, |app, _| app.due) == Some(true)
     }
 
     /// Shows a picture of the kernel's until a process comes to the front.
@@ -260,11 +255,6 @@ impl<'a> DisplayDriver<'a> {
                 app.flip = Flip::UnderWay;
             }
             app.changes.drain().for_each(|(layer, surface)| incoming.set(layer, surface));
-            if mem::take(&mut app.repaint)
-                && let Some(picture) = self.painter.get().and_then(|painter| painter.paint(owner))
-            {
-                incoming.set(0, Some(picture));
-            }
             true
         });
         wanted == Some(true)

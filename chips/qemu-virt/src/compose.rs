@@ -2,7 +2,7 @@
 
 use core::{ptr, slice};
 
-use kernel::hil::display::{Geometry, PixelFormat};
+use kernel::hil::display::{Geometry, PixelFormat, Rectangle};
 
 /// The pixels of a surface that the display's client is keeping.
 #[derive(Clone, Copy)]
@@ -14,57 +14,60 @@ pub struct Plane {
 impl Plane {
     /// # Safety
     /// The surface must still be kept, and the result be gone before a process runs.
-    pub unsafe fn rows(&self) -> impl Iterator<Item = &[u8]> + Clone {
+    pub unsafe fn rows<'a>(self) -> impl Fn(usize) -> &'a [u8] {
         let Geometry { format, size, stride, .. } = self.geometry;
         let (stride, len) = (usize::from(stride), usize::from(size.width) * format.bytes());
+        let start = ptr::with_exposed_provenance(self.address);
         // SAFETY: a surface's buffer holds all its rows, and nothing writes to it while the kernel runs.
-        let bytes = unsafe {
-            slice::from_raw_parts(
-                ptr::with_exposed_provenance(self.address),
-                stride * usize::from(size.height),
-            )
-        };
-        bytes.chunks_exact(stride).map(move |row| &row[..len])
+        let bytes = unsafe { slice::from_raw_parts(start, stride * usize::from(size.height)) };
+        move |row| &bytes[row * stride..][..len]
     }
 }
 
-/// Rows of opaque ARGB8888.
-pub struct Screen<'a> {
+/// Some lines of the panel, in XRGB8888.
+pub struct Band<'a> {
     pub pixels: &'a mut [u32],
     pub width: usize,
+    pub top: usize,
 }
 
-impl Screen<'_> {
+impl Band<'_> {
+    /// The part of each line that lies in `area`, with the line's number counted from the area's top.
+    fn lines(&mut self, area: Rectangle) -> impl Iterator<Item = (usize, &mut [u32])> {
+        (self.top..).zip(self.pixels.chunks_exact_mut(self.width)).filter_map(move |(y, line)| {
+            let y = y.checked_sub(area.y.into()).filter(|&y| y < area.size.height.into())?;
+            Some((y, &mut line[area.x.into()..][..area.size.width.into()]))
+        })
+    }
+
     /// Each pixel takes the nearest of the picture's.
-    pub fn scale<'a>(&mut self, geometry: &Geometry, rows: impl Iterator<Item = &'a [u8]>) {
-        let (to, from) = (geometry.destination, geometry.size);
-        let (width, step) =
-            (usize::from(to.size.width), (u32::from(from.width) << 16) / u32::from(to.size.width));
-        let start = |y: usize| (usize::from(to.y) + y) * self.width + usize::from(to.x);
-        let first_line = |row: usize| (row * usize::from(to.size.height)).div_ceil(from.height.into());
-        for (index, row) in rows.enumerate() {
-            let (first, end, row) = (first_line(index), first_line(index + 1), row.as_chunks().0);
-            if first == end {
-                continue;
+    pub fn scale<'a>(&mut self, geometry: &Geometry, rows: impl Fn(usize) -> &'a [u8]) {
+        let (from, to) = (geometry.size, geometry.destination.size);
+        let step = (u32::from(from.width) << 16) / u32::from(to.width);
+        let mut above: Option<(usize, &[u32])> = None;
+        for (y, line) in self.lines(geometry.destination) {
+            let row = y * usize::from(from.height) / usize::from(to.height);
+            if let Some((_, same)) = above.filter(|&(other, _)| other == row) {
+                line.copy_from_slice(same);
+            } else {
+                let source = rows(row).as_chunks().0;
+                for (x, pixel) in (0..).zip(&mut *line) {
+                    *pixel = widen_rgb565(u16::from_le_bytes(source[((x * step) >> 16) as usize]));
+                }
             }
-            for (x, pixel) in (0..).zip(&mut self.pixels[start(first)..][..width]) {
-                *pixel = widen_rgb565(u16::from_le_bytes(row[((x * step) >> 16) as usize]));
-            }
-            for y in first + 1..end {
-                self.pixels.copy_within(start(first)..start(first) + width, start(y));
-            }
+            above = Some((row, line));
         }
     }
 
-    pub fn blend<'a>(&mut self, geometry: &Geometry, rows: impl Iterator<Item = &'a [u8]>) {
-        let lines = self.pixels.chunks_exact_mut(self.width).skip(geometry.destination.y.into());
-        for (line, row) in lines.zip(rows) {
-            let line = line[geometry.destination.x.into()..].iter_mut();
+    pub fn blend<'a>(&mut self, geometry: &Geometry, rows: impl Fn(usize) -> &'a [u8]) {
+        for (y, line) in self.lines(geometry.destination) {
             if geometry.format == PixelFormat::Argb8888 {
-                line.zip(row.as_chunks().0)
+                line.iter_mut()
+                    .zip(rows(y).as_chunks().0)
                     .for_each(|(pixel, &upper)| over(pixel, u32::from_le_bytes(upper)));
             } else {
-                let visible = line.zip(row.as_chunks::<2>().0).filter(|(_, [_, high])| high >> 4 != 0);
+                let visible =
+                    line.iter_mut().zip(rows(y).as_chunks::<2>().0).filter(|(_, [_, high])| high >> 4 != 0);
                 visible.for_each(|(pixel, &upper)| over(pixel, widen_argb4444(u16::from_le_bytes(upper))));
             }
         }

@@ -47,7 +47,7 @@ pub struct Rv32<'a, I> {
 }
 
 impl<'a, I: InterruptService> Rv32<'a, I> {
-    /// Readies the core for processes, and locks the page below the kernel's stack.
+    /// Readies the core for processes, and locks the memory below the kernel's stack.
     ///
     /// # Panics
     /// If the core has fewer than 8 PMP entries, or protects in steps of more than 4 KiB.

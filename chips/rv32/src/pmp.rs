@@ -19,8 +19,8 @@ const LOCKED: usize = 1 << 7;
 const FEWEST_ENTRIES: usize = 8;
 
 /// Closes everything to processes, and returns the number of entries: 8 or 16.
-pub fn init(guard_page: usize) -> usize {
-    // SAFETY: unlocked entries do not bind the kernel, and nothing uses the guard page.
+pub fn init(guard: Span) -> usize {
+    // SAFETY: unlocked entries do not bind the kernel, and nothing uses the guard.
     unsafe {
         csr::try_write!("pmpcfg0", 0);
         csr::try_write!("pmpcfg1", 0);
@@ -31,7 +31,7 @@ pub fn init(guard_page: usize) -> usize {
         assert!(kept & (PAGE >> 2) != 0, "the core has fewer than 8 PMP entries of 4 KiB");
         let entries = if csr::try_write!("pmpaddr15", usize::MAX) == 0 { FEWEST_ENTRIES } else { 16 };
 
-        asm!("csrw pmpaddr0, {}", in(reg) (guard_page | (PAGE / 2 - 1)) >> 2);
+        asm!("csrw pmpaddr0, {}", in(reg) (guard.start | (guard.len() / 2 - 1)) >> 2);
         open(Span::default(), Span::default());
         asm!(
             "csrw pmpcfg0, {}",

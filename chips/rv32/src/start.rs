@@ -2,13 +2,16 @@
 
 use core::arch::global_asm;
 
+use kernel::memory::Span;
+
 unsafe extern "C" {
     static _stack_guard: u8;
+    static _stack_bottom: u8;
 }
 
-/// The address of the page below the kernel's stack.
-pub fn stack_guard() -> usize {
-    (&raw const _stack_guard).addr()
+/// The memory below the kernel's stack. Its length is a power of two, and its start a multiple of that.
+pub fn stack_guard() -> Span {
+    Span { start: (&raw const _stack_guard).addr(), end: (&raw const _stack_bottom).addr() }
 }
 
 global_asm!(

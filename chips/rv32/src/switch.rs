@@ -5,7 +5,6 @@
 
 use core::arch::{asm, global_asm};
 
-use kernel::memory::PAGE;
 use kernel::platform::{Registers, Trap};
 use kernel::process::Cause;
 
@@ -99,6 +98,7 @@ fn fault(cause: usize, pc: usize) -> (Cause, usize) {
 extern "C" fn kernel_trap() -> ! {
     let pc = csr::read!("mepc");
     let (cause, address) = fault(csr::read!("mcause"), pc);
-    let cause = if address.wrapping_sub(start::stack_guard()) < PAGE { Cause::StackOverflow } else { cause };
+    let guard = start::stack_guard();
+    let cause = if (guard.start..guard.end).contains(&address) { Cause::StackOverflow } else { cause };
     panic!("{cause:?} in the kernel, at {address:#010x} (pc {pc:#010x})");
 }

@@ -32,6 +32,8 @@ const OWN_CLOCK: &str = "-icount shift=0,sleep=off";
 /// Fills the word in which the board looks for two bits: trace pictures, and own clock.
 const REQUEST: &str = "-device loader,addr=0x80000000,data-len=4,data=";
 
+const LOG: &str = "log";
+
 const AXIS_RANGE: usize = 0x8000;
 const START_LIMIT: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(5);
@@ -42,7 +44,7 @@ pub struct Options<'a> {
     /// Open a window and use the host's speaker, if this QEMU can.
     pub window: bool,
     pub wav: Option<&'a Path>,
-    /// Count time in instructions, so that a busy host changes nothing.
+    /// Count time in instructions, so that a busy host changes nothing. The panel then stays black.
     pub own_clock: bool,
     /// Have the board print `picture CRC` for each picture, and not show it.
     pub trace_pictures: bool,
@@ -54,16 +56,26 @@ pub struct Qemu {
     console: UnixStream,
     unread: Vec<u8>,
     monitor: BufReader<UnixStream>,
-    _folder: TempDir,
 }
 
 /// Ends with its owner.
-struct Process(Child);
+struct Process {
+    child: Child,
+    folder: TempDir,
+}
+
+impl Process {
+    /// The last thing that QEMU complained of.
+    fn complaint(&self) -> String {
+        let log = fs::read_to_string(self.folder.path().join(LOG)).unwrap_or_default();
+        log.lines().last().unwrap_or("it gave no reason").into()
+    }
+}
 
 impl Drop for Process {
     fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
+        _ = self.child.kill();
+        _ = self.child.wait();
     }
 }
 
@@ -118,11 +130,13 @@ impl Qemu {
             command.args(arguments.split_whitespace().filter(|_| wanted));
         }
         command.stdin(options.card.map(CardImage::file).transpose()?.map_or_else(Stdio::null, Stdio::from));
-        let mut process =
-            Process(command.spawn().context("cannot start QEMU 10: run tools/setup/qemu.sh, or install it")?);
+        command.stderr(fs::File::create(folder.path().join(LOG))?);
+        let child =
+            command.spawn().context("cannot start QEMU 10: run tools/setup/qemu.sh, or install it")?;
+        let mut process = Process { child, folder };
         let (console, monitor) =
             (accept(&console?, &mut process)?, BufReader::new(accept(&monitor?, &mut process)?));
-        let mut qemu = Self { process, console, unread: Vec::new(), monitor, _folder: folder };
+        let mut qemu = Self { process, console, unread: Vec::new(), monitor };
         qemu.execute("qmp_capabilities", json!({}))?;
         Ok(qemu)
     }
@@ -186,7 +200,7 @@ impl Qemu {
     pub fn quit(mut self) -> Result<()> {
         // It may have ended already, or end before it answers.
         _ = self.execute("quit", json!({}));
-        ensure!(self.process.0.wait()?.success(), "QEMU failed");
+        ensure!(self.process.child.wait()?.success(), "QEMU failed: {}", self.process.complaint());
         Ok(())
     }
 
@@ -216,8 +230,9 @@ fn accept(listener: &UnixListener, qemu: &mut Process) -> Result<UnixStream> {
             return Ok(stream);
         }
         ensure!(
-            qemu.0.try_wait()?.is_none() && Instant::now() < deadline,
-            "QEMU did not start; it must be version 10"
+            qemu.child.try_wait()?.is_none() && Instant::now() < deadline,
+            "QEMU, which must be version 10, did not start: {}",
+            qemu.complaint()
         );
         thread::sleep(POLL);
     }

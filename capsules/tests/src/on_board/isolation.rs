@@ -143,9 +143,9 @@ async fn cache_instructions_fault(board: &Board) {
 
 async fn an_endless_loop_is_preempted_and_closed(board: &Board) {
     beside_bystander(board, async |_| {
-        for role in ["spin", "spin-in-syscalls"] {
+        for (role, ms) in [("spin", 100), ("spin-in-syscalls", 100), ("spin-in-the-kernel", 1200)] {
             let hog = board.start(role);
-            board.runner.sleep_ms(100).await;
+            board.runner.sleep_ms(ms).await;
             board.kernel.close(hog);
             assert_eq!(hog.ending(), Some(Ending::Closed));
         }

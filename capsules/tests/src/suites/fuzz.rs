@@ -75,7 +75,7 @@ fn random_calls_and_events_leak_nothing() {
     let (bench, mut random) = (Bench::with_pages(20), Rng::with_seed(4));
     let (free, clock, uart) = (bench.kernel.free_memory(), super::alarm::add(bench), super::console::add(bench).uart);
     let (pins, (buttons, _), bus) = (super::pins::add_gpio(bench), super::pins::add_buttons(bench), super::i2c::add(bench));
-    let (panel, speaker, _) = (super::screen::add(bench), super::audio::add(bench), super::processes::add(bench));
+    let ((panel, pause), speaker, _) = (super::screen::add(bench), super::audio::add(bench), super::processes::add(bench));
     let (fingers, keyboard) = (bench.add(touch::DRIVER, Touch::new), bench.add(keys::DRIVER, Keys));
     let mut apps: Vec<(Puppet, usize)> = Vec::new();
     for _ in 0..CALLS {
@@ -103,6 +103,7 @@ fn random_calls_and_events_leak_nothing() {
             9 => fingers.touched(&[0, 1, 2, 3, 4, 5].map(|id| Finger { id, x: random.u16(..), y: 0 })[random.usize(..7)..]),
             10 => keyboard.key(random.u8(..30), random.bool()),
             11 => _ = random.choice(&apps).map(|(app, _)| bench.kernel.bring_to_front(app.id())),
+            12 => pause.advance(2),
             _ => {}
         }
         bench.settle();

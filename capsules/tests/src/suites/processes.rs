@@ -11,7 +11,7 @@ use kernel::hil::display::Notice;
 use kernel::puppet::Puppet;
 
 use super::console;
-use crate::bench::{Bench, PUPPET_RAM, bytes, expect, leak, printed_by};
+use crate::bench::{Bench, PUPPET_PAGES, PUPPET_RAM, bytes, expect, leak, printed_by};
 use crate::fakes::fake;
 
 tests!(
@@ -141,7 +141,10 @@ fn the_default_app_is_restarted_up_to_a_limit() {
 }
 
 fn closing_the_last_app_starts_the_default() {
-    let (bench, supervisor, _) = supervised();
+    // There is memory for one app only.
+    let bench = Bench::with_pages(PUPPET_PAGES);
+    let supervisor = add(bench);
+    bench.kernel.set_supervisor(supervisor);
     supervisor.start("game");
     for _ in 0..2 {
         bench.kernel.close(front(bench).id());

@@ -1,19 +1,26 @@
 use alloc::vec::Vec;
 
 use capsules_media::screen::{DRIVER, Screen};
-use kernel::ErrorCode::{INVAL, NOMEM};
+use kernel::ErrorCode::{BUSY, INVAL, NOMEM};
+use kernel::hil::time::Alarm;
 use kernel::puppet::Puppet;
 
 use super::display;
 use crate::bench::{Bench, PUPPET_PAGES, expect};
-use crate::fakes::FakeDisplay;
+use crate::fakes::{FakeAlarm, FakeDisplay, fake};
 
-tests!(it_describes_its_modes, pixels_land_in_the_frame, it_rotates_and_inverts, it_fails_softly_without_memory);
+tests!(
+    it_describes_its_modes,
+    pixels_land_in_the_frame,
+    a_large_fill_is_done_in_steps,
+    it_rotates_and_inverts,
+    it_fails_softly_without_memory,
+);
 
-pub fn add(bench: Bench) -> &'static FakeDisplay {
-    let (panel, driver) = display::add(bench);
-    driver.set_painter(bench.add(DRIVER, |grant| Screen::new(driver, grant)));
-    panel
+pub fn add(bench: Bench) -> (&'static FakeDisplay, &'static FakeAlarm) {
+    let ((panel, driver), clock) = (display::add(bench), fake::<FakeAlarm>());
+    clock.set_alarm_client(bench.add(DRIVER, |grant| Screen::new(driver, clock, grant)));
+    (panel, clock)
 }
 
 /// Runs a command that ends with an upcall.
@@ -24,7 +31,8 @@ fn act(app: &Puppet, command: usize, arg1: usize, arg2: usize) {
 }
 
 /// The place and colour of each pixel that is not `background`.
-fn marked(panel: &FakeDisplay, background: u16) -> Vec<(usize, usize, u16)> {
+fn marked((panel, clock): (&FakeDisplay, &FakeAlarm), background: u16) -> Vec<(usize, usize, u16)> {
+    clock.advance(10);
     panel.settle();
     let (geometry, bytes) = panel.layer(0).unwrap();
     let width = usize::from(geometry.size.width);
@@ -34,7 +42,7 @@ fn marked(panel: &FakeDisplay, background: u16) -> Vec<(usize, usize, u16)> {
 
 fn it_describes_its_modes() {
     let bench = Bench::new();
-    let (panel, app) = (add(bench), bench.process("app"));
+    let ((panel, _), app) = (add(bench), bench.process("app"));
     expect(app.command(DRIVER, 11, 0, 0), 3_u32);
     assert_eq!(app.command(DRIVER, 12, 1, 0).values(), [20, 10, 0]);
     expect(app.command(DRIVER, 14, 0, 0), 2_u32);
@@ -58,9 +66,21 @@ fn pixels_land_in_the_frame() {
     act(&app, 300, 0, 0);
     assert_eq!(marked(panel, 0), [(0, 1, 0xF800), (1, 1, 0xF800), (38, 18, 0xF800), (39, 18, 2), (38, 19, 3)]);
     app.exit(0);
-    panel.settle();
+    panel.0.settle();
     bench.settle();
     assert_eq!(bench.kernel.free_memory(), free);
+}
+
+fn a_large_fill_is_done_in_steps() {
+    let bench = Bench::new();
+    let (panel, app) = (add(bench), bench.process("app"));
+    act(&app, 100, 0, 40 << 16 | 20);
+    app.allow_read_only(DRIVER, 0, &[0, 9]);
+    expect(app.command(DRIVER, 300, 0, 0), ());
+    expect(app.command(DRIVER, 22, 1, 0), BUSY);
+    assert_eq!(app.upcall(DRIVER, 0), None);
+    assert_eq!((marked(panel, 9), app.upcall(DRIVER, 0)), (Vec::new(), Some([0; 3])));
+    assert!(!panel.1.is_armed());
 }
 
 fn it_rotates_and_inverts() {

@@ -12,6 +12,7 @@ use crate::bench::{Bench, PUPPET_PAGES, bytes, expect};
 tests!(
     subscribe_swaps_and_checks,
     yield_runs_upcalls_in_order,
+    a_flood_of_upcalls_costs_no_other,
     allow_takes_only_the_process_s_memory,
     the_break_has_limits,
     a_loan_holds_its_lines,
@@ -87,6 +88,14 @@ fn yield_runs_upcalls_in_order() {
     assert_eq!(app.upcall(PROBE, 1), Some([203, 0, 0]));
     app.syscall(YIELD, [0, flag, 0, 0]);
     assert_eq!(bytes(app.memory(flag, 1)), [0]);
+}
+
+fn a_flood_of_upcalls_costs_no_other() {
+    let (_, _, app) = set_up();
+    for value in 0..100 {
+        app.command(PROBE, 1, usize::from(value == 50), value);
+    }
+    assert_eq!([1, 0].map(|number| app.upcall(PROBE, number)), [Some([50, 0, 0]), Some([69, 0, 0])]);
 }
 
 fn allow_takes_only_the_process_s_memory() {
