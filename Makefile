@@ -52,6 +52,7 @@ test: all $(WADS) $(QEMU) $(DISK_TOOLS)
 	$(HELLCAT) test --board qemu-virt
 
 test-long: all $(WADS) $(QEMU) $(DISK_TOOLS)
+	for seed in 1 2 3 4 5 6 7; do $(HELLCAT) test --seed $$seed || exit; done
 	cargo test --locked --package hellcat --test all_demos_on_board --test title_loops
 	cargo test --locked --release --package music --test whole_tracks
 	cargo test --locked --package hellcat --test all_power_cuts --test install

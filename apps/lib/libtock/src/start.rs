@@ -14,14 +14,14 @@ use crate::{println, process, syscall};
 /// ```
 ///
 /// The app does not start without the heap's lower bound, and gets as much up to the upper as is free. The
-/// defaults are a stack of 16 KiB and a heap of up to 1 MiB.
+/// defaults are a stack of 16 KiB and a heap of 32 KiB to 1 MiB.
 #[macro_export]
 macro_rules! main {
     ($main:path $(, heap = $heap:expr)? $(,)?) => {
         $crate::main!($main, stack = 16 << 10 $(, heap = $heap)?);
     };
     ($main:path, stack = $stack:expr $(,)?) => {
-        $crate::main!($main, stack = $stack, heap = 0..=1 << 20);
+        $crate::main!($main, stack = $stack, heap = 32 << 10..=1 << 20);
     };
     ($main:path, stack = $stack:expr, heap = $heap:expr $(,)?) => {
         core::arch::global_asm!(
