@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use doom_game::MemoryHost;
 pub use doom_game::trace::HEADER;
 use doom_game::trace::Tracer;
@@ -33,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let mut host = MemoryHost::default();
-    let outcome = if args.on_board { on_board(args) } else { on_host(args, &mut host) };
+    let outcome = print(args, &mut host);
     host.console.iter().filter(|line| line.starts_with("warning")).for_each(|line| eprintln!("{line}"));
     match outcome {
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => Ok(()),
@@ -41,27 +41,36 @@ pub fn run(args: &Args) -> Result<()> {
     }
 }
 
-fn on_board(args: &Args) -> Result<()> {
-    let Args { iwad, file: files, demo, image, .. } = args;
-    let checksums = picture_checksums(&Timedemo {
-        iwad,
-        files,
-        demo,
-        options: "-trace",
-        image: image.as_deref(),
-        seed: 0,
-    })?;
+fn print(args: &Args, host: &mut MemoryHost) -> Result<()> {
+    let mut tracer = open(args, host)?;
+    let mut row = tracer.tick(host)?;
+    let mut on_board = args.on_board.then(|| checksums_on_board(args)).transpose()?.map(Vec::into_iter);
     let unknown = "\t-".repeat(HEADER.split('\t').count() - 2);
-    let mut out = BufWriter::new(io::stdout().lock());
+
+    let (mut out, progress) = (BufWriter::new(io::stdout().lock()), progress());
     writeln!(out, "{HEADER}")?;
-    checksums
-        .iter()
-        .enumerate()
-        .try_for_each(|(tic, checksum)| writeln!(out, "{tic}{unknown}\t{checksum:08x}"))?;
+    while let Some(state) = row {
+        let (tic, picture) = (progress.position(), tracer.draw()?);
+        match on_board.as_mut().map(|checksums| checksums.next().context("the demo ended early on the board")).transpose()? {
+            None => writeln!(out, "{state}\t{picture}")?,
+            // Only the host can tell which pictures vanilla leaves undefined.
+            Some(_) if picture.ends_with('-') => writeln!(out, "{tic}{unknown}\t-")?,
+            Some(checksum) => writeln!(out, "{tic}{unknown}\t{checksum:08x}")?,
+        }
+        progress.inc(1);
+        row = tracer.tick(host)?;
+    }
+    progress.finish_and_clear();
+    ensure!(on_board.is_none_or(|checksums| checksums.len() == 0), "the demo ran longer on the board");
     Ok(out.flush()?)
 }
 
-fn on_host(args: &Args, host: &mut MemoryHost) -> Result<()> {
+fn checksums_on_board(args: &Args) -> Result<Vec<u32>> {
+    let Args { iwad, file: files, demo, image, .. } = args;
+    picture_checksums(&Timedemo { iwad, files, demo, options: "-trace", image: image.as_deref(), seed: 0 })
+}
+
+fn open(args: &Args, host: &mut MemoryHost) -> Result<Tracer> {
     let mut load = |path: &Path| -> Result<String> {
         let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         // An absolute path cannot be taken for an option.
@@ -74,16 +83,5 @@ fn on_host(args: &Args, host: &mut MemoryHost) -> Result<()> {
     for file in &args.file {
         arguments.push(load(file)?);
     }
-    let mut tracer = Tracer::new(&arguments.iter().map(String::as_str).collect::<Vec<_>>(), host)?;
-
-    let (mut out, progress) = (BufWriter::new(io::stdout().lock()), progress());
-    let mut row = tracer.tick(host)?;
-    writeln!(out, "{HEADER}")?;
-    while let Some(state) = row {
-        writeln!(out, "{state}\t{}", tracer.draw()?)?;
-        progress.inc(1);
-        row = tracer.tick(host)?;
-    }
-    progress.finish_and_clear();
-    Ok(out.flush()?)
+    Ok(Tracer::new(&arguments.iter().map(String::as_str).collect::<Vec<_>>(), host)?)
 }

@@ -26,7 +26,7 @@ use board::Board;
 use panel::Panel;
 use session::Session;
 
-libtock::main!(main, stack = 64 << 10, heap = 2 << 20..=usize::MAX);
+libtock::main!(main, stack = 160 << 10, heap = 2 << 20..=usize::MAX);
 
 #[derive(Debug, thiserror::Error)]
 enum Error {
