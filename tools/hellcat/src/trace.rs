@@ -51,7 +51,11 @@ fn print(args: &Args, host: &mut MemoryHost) -> Result<()> {
     writeln!(out, "{HEADER}")?;
     while let Some(state) = row {
         let (tic, picture) = (progress.position(), tracer.draw()?);
-        match on_board.as_mut().map(|checksums| checksums.next().context("the demo ended early on the board")).transpose()? {
+        match on_board
+            .as_mut()
+            .map(|checksums| checksums.next().context("the demo ended early on the board"))
+            .transpose()?
+        {
             None => writeln!(out, "{state}\t{picture}")?,
             // Only the host can tell which pictures vanilla leaves undefined.
             Some(_) if picture.ends_with('-') => writeln!(out, "{tic}{unknown}\t-")?,

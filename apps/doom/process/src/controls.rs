@@ -11,8 +11,8 @@ use crate::board::Board;
 use crate::layouts::{self, Action};
 use crate::weapons::WeaponButtons;
 
-/// 65536ths of a turn for each pixel dragged, by the sensitivity setting. At the middle one, a
-/// thumb's sweep of 25 mm turns a quarter.
+/// 65536ths of a turn for each pixel dragged, by the sensitivity setting. At 5, the default, a
+/// thumb's sweep of 21 mm turns a quarter.
 const TURN_PER_PIXEL: [i32; 10] = [16, 20, 25, 32, 40, 48, 58, 70, 84, 100];
 const SIZE_PERCENT: [u32; 5] = [70, 85, 100, 108, 116];
 const OPACITY_PERCENT: [u32; 5] = [25, 60, 100, 140, 200];

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod on_board;
+pub mod player;
 pub mod power_cuts;
 pub mod title_loop;
 

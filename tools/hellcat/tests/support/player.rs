@@ -1,0 +1,79 @@
+//! Someone who plays Doom on the model with their fingers.
+
+use std::fs;
+
+use doom_game::{Game, MemoryHost, Options};
+use doom_render::PixelFormat;
+use f101_model::Machine;
+use hellcat::card::CardImage;
+
+use super::{boot_with, card_with, ms, wad};
+
+/// Places on the panel that both layouts share.
+pub const MENU: (u16, u16) = (56, 84);
+pub const SAVE: (u16, u16) = (56, 196);
+pub const MAP: (u16, u16) = (968, 84);
+pub const FIRE: (u16, u16) = (924, 548);
+
+const FOLDER: &str = "hellcat/doom";
+
+pub struct Player {
+    pub machine: Machine,
+    pub card: CardImage,
+    wad: &'static str,
+}
+
+impl Player {
+    /// The board with one game on its card, once the first picture is up.
+    pub fn switch_on(game: &'static str, command: &str) -> Self {
+        let card = card_with(&[wad(game)]);
+        let mut player = Self { machine: boot_with(Some(&card), command, 0), card, wad: game };
+        player.wait(1000);
+        player
+    }
+
+    pub fn wait(&mut self, milliseconds: u64) {
+        let run = self.machine.run_for(ms(milliseconds));
+        run.unwrap_or_else(|stop| panic!("{stop}\n{}", self.machine.console()));
+    }
+
+    pub fn touch(&mut self, finger: usize, (x, y): (u16, u16)) {
+        self.machine.touch(finger, x, y);
+    }
+
+    pub fn tap(&mut self, at: (u16, u16)) {
+        self.touch(0, at);
+        self.wait(60);
+        self.machine.lift(0);
+        self.wait(120);
+    }
+
+    /// Taps a row of a menu page. Rows are 29 of the picture's 200 high, and six end at its bottom.
+    pub fn pick(&mut self, row: u16, rows: u16) {
+        self.tap((400, (200 - 29 * (rows.max(5) - row) + 14) * 96 / 25));
+    }
+
+    /// The same WAD on the host, with whatever Doom has stored on the card, after its first tic.
+    pub fn on_host(&self, arguments: &[&str]) -> Game {
+        let mut host = MemoryHost::default();
+        host.files.insert(format!("/{}", self.wad), fs::read(wad(self.wad)).unwrap().into());
+        let copy = self.card.with_volume(|volume| {
+            for (name, _) in volume.entries(FOLDER)?.into_iter().filter(|(_, size)| size.is_some()) {
+                host.files.insert(name.clone(), volume.read(&format!("{FOLDER}/{name}"))?.into());
+            }
+            Ok(())
+        });
+        copy.unwrap();
+        let options = Options::parse(arguments).unwrap();
+        let mut game = Game::new(&options, PixelFormat::Rgb565, 8 << 20, &mut host).unwrap();
+        game.tick(&mut host).unwrap();
+        game
+    }
+
+    /// How the game stands, by way of a quick save.
+    pub fn saved_game(&mut self) -> Game {
+        self.tap(SAVE);
+        self.wait(700);
+        self.on_host(&["-loadgame", "6"])
+    }
+}
