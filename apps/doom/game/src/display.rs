@@ -180,10 +180,11 @@ impl Game {
         } else if has_border && held.is_none() {
             draw_border(painter, window, if world.edition.has_episodes() { "FLOOR7_2" } else { "GRNROCK" });
         }
-        let wrote = self.message.draw(painter);
+
         if self.paused {
             draw_pause_sign(painter, if on_map { 0 } else { window.y });
         }
+        let wrote = self.message.draw(canvas, art);
         Ok(!(on_map || has_border && wrote))
     }
 }

@@ -21,9 +21,13 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// A case that takes more has run away. The board has half of this.
 const MEMORY_LIMIT: isize = 32 << 20;
 
+const LARGE_BLOCK: usize = 4 << 10;
+
 thread_local! {
     /// The bytes that this thread holds, and the most that it has held.
     static MEMORY: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
+    /// How many more large blocks this thread is given.
+    static LARGE_BLOCKS_LEFT: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
 struct Counting;
@@ -32,9 +36,14 @@ fn count(change: isize) {
     MEMORY.with(|memory| memory.update(|(held, peak)| (held + change, peak.max(held + change))));
 }
 
-// SAFETY: every call is passed on to the system's allocator.
+// SAFETY: every call is refused or passed on to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if layout.size() >= LARGE_BLOCK
+            && LARGE_BLOCKS_LEFT.replace(LARGE_BLOCKS_LEFT.get().saturating_sub(1)) == 0
+        {
+            return std::ptr::null_mut();
+        }
         count(layout.size() as isize);
         // SAFETY: as the caller promises.
         unsafe { System.alloc(layout) }
@@ -288,4 +297,24 @@ fn saves() {
         let file = [&ours[..4], &crc32fast::hash(&checked).to_le_bytes(), &checked].concat();
         (with(card(SHAREWARE), path, file), "-loadgame 6".into())
     });
+}
+
+#[test]
+fn running_out_of_memory_at_any_point_of_loading_a_level_is_reported() {
+    let mut refusals = 0;
+    for blocks in 0.. {
+        let mut console = Console::boot(card(SHAREWARE), "-warp 1");
+        console.run(20);
+        "idclev16".bytes().for_each(|character| console.input(Input::Character(character)));
+        LARGE_BLOCKS_LEFT.set(blocks);
+        let outcome = console.try_tick();
+        LARGE_BLOCKS_LEFT.set(usize::MAX);
+        outcome.unwrap();
+        if console.game.world().is_some() {
+            break;
+        }
+        assert!(console.has_said("error: /doom1.wad: E1M6: too large for the memory"));
+        refusals += 1;
+    }
+    assert!(refusals > 15, "{refusals}");
 }

@@ -46,6 +46,14 @@ impl Resolution {
     }
 }
 
+/// A pixel of the 320x200 screen, and its palette index.
+#[derive(Clone, Copy)]
+pub struct Dot {
+    pub x: u16,
+    pub y: u8,
+    pub index: u8,
+}
+
 /// A frame being drawn. As a [`Surface`] it is 320x200 at any resolution.
 pub struct Canvas<'a> {
     pub(crate) pixels: &'a mut [u16],
@@ -74,6 +82,21 @@ impl<'a> Canvas<'a> {
     /// The finished pixels, a [`Resolution::stride`] to the row.
     pub fn pixels(&mut self) -> &mut [u16] {
         self.pixels
+    }
+
+    /// Draws single pixels, which is the quickest way to draw small letters again and again.
+    pub fn put_dots(&mut self, dots: &[Dot]) {
+        if self.resolution == Resolution::Double {
+            return dots.iter().for_each(|dot| self.plot(dot.x.into(), dot.y.into(), dot.index));
+        }
+        let palette = &self.shades.palette;
+        for dot in dots {
+            if let Some(pixel) =
+                self.pixels.get_mut(usize::from(dot.y) * Resolution::Original.stride() + usize::from(dot.x))
+            {
+                *pixel = palette[usize::from(dot.index)];
+            }
+        }
     }
 
     /// Writes each index as a square of pixels, `step` pixels after the one before.

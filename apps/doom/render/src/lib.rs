@@ -24,7 +24,7 @@ mod tween;
 mod view;
 
 pub use audit::Audit;
-pub use canvas::{Canvas, Resolution};
+pub use canvas::{Canvas, Dot, Resolution};
 pub use colors::{Colors, GAMMA_LEVELS, PixelFormat, Shades};
 pub use graphics::{Flat, Graphics};
 pub use renderer::{Error, Renderer, SCREEN_SIZES};

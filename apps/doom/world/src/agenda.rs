@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::mem;
 
-use crate::{specials::*, table::push, *};
+use crate::{specials::*, table::push, things::Clock, *};
 
 /// How deep actions may nest. The original's own go less than half as deep.
 const MAX_NESTING: u8 = 24;
@@ -121,9 +121,9 @@ impl World {
     /// What is made during the round gets its first turn at the end of it.
     pub(crate) fn run_agenda(&mut self) {
         let (mut place, mut any_over) = (0, false);
-        while let Some(turn) = self.agenda.turns.get(place) {
+        while let Some(turn) = self.next_busy(&mut place) {
             let goes_on = match turn.actor() {
-                Actor::Thing(id) => self.things.clocks[id].idle() || self.run_thing(id),
+                Actor::Thing(id) => self.run_thing(id),
                 Actor::Light(id) => {
                     self.machinery.lights[id].run(&mut self.sectors, &mut self.random);
                     true
@@ -138,6 +138,17 @@ impl World {
         if any_over {
             self.agenda.turns.retain(|&turn| turn != Turn::OVER);
         }
+    }
+
+    /// Lets the tic pass for the things from `place` on that have nothing to do, which are most.
+    #[inline(never)]
+    fn next_busy(&mut self, place: &mut usize) -> Option<Turn> {
+        let (clocks, turns) = (&mut *self.things.clocks, &self.agenda.turns[*place..]);
+        let mut rest = turns.iter();
+        // Read as a thing's index, the turn of a light or a mover lies beyond all things.
+        let busy = rest.find(|turn| !clocks.get_mut(usize::from(turn.0)).is_some_and(Clock::idle))?;
+        *place += turns.len() - rest.len() - 1;
+        Some(*busy)
     }
 
     /// Every reference to a thing. Those that a removed thing holds are never followed.

@@ -35,6 +35,7 @@ pub struct World {
     pub(crate) noise: Noise,
     pub(crate) landmarks: Landmarks,
     pub(crate) probe: Probe,
+    pub(crate) obstructions: Obstructions,
     pub(crate) crossings: Vec<Crossing>,
 }
 
@@ -127,6 +128,7 @@ impl World {
             noise: Noise::default(),
             landmarks: Landmarks::default(),
             probe: Probe::default(),
+            obstructions: Obstructions::default(),
             crossings: Vec::new(),
         }
     }

@@ -13,13 +13,21 @@ pub fn with_demo(subcommand: &str, iwad: &str, demo: &str) -> Command {
 
 /// Checks the pictures that the display engine is given against those of the engine on the host.
 pub fn compare_pictures(iwad: &str, demo: &str) {
+    compare_pictures_with(iwad, demo, &[]);
+}
+
+pub fn compare_pictures_with(iwad: &str, demo: &str, flags: &[&str]) {
     let ends = |command: &mut Command| -> Vec<(String, String)> {
         let ends_of = |row: &str| Some((row.split_once('\t')?.0.into(), row.rsplit_once('\t')?.1.into()));
         output_of(command).lines().map(|row| ends_of(row).unwrap()).collect()
     };
-    let host = ends(&mut with_demo("trace", iwad, demo));
-    let board =
-        ends(with_demo("trace", iwad, demo).args(["--on-board", "--image"]).arg(built("yuzukineko.bin")));
+    let host = ends(with_demo("trace", iwad, demo).args(flags));
+    let board = ends(
+        with_demo("trace", iwad, demo)
+            .args(flags)
+            .args(["--on-board", "--image"])
+            .arg(built("yuzukineko.bin")),
+    );
     assert!(
         host.len() > 1000 && host.len() == board.len(),
         "{iwad} {demo}: {} and {} rows",

@@ -1,19 +1,25 @@
-use alloc::string::String;
+use alloc::{string::String, vec::Vec};
 
-use doom_world::TICS_PER_SECOND;
+use doom_render::{Canvas, Dot, Rect, Surface};
+use doom_world::{TICS_PER_SECOND, table::push};
 
-use crate::paint::Painter;
+use crate::paint::{Art, Painter, SCREEN};
 
 /// The line at the top of the view.
 #[derive(Default)]
 pub struct Message {
     text: String,
+    /// The text's pixels, once it has been drawn.
+    dots: Option<Dots>,
     tics_left: u32,
 }
 
 impl Message {
     pub fn show(&mut self, text: &str) {
-        *self = Self { text: text.into(), tics_left: 4 * TICS_PER_SECOND };
+        if text != self.text {
+            (self.text, self.dots) = (text.into(), None);
+        }
+        self.tics_left = 4 * TICS_PER_SECOND;
     }
 
     pub fn tick(&mut self) {
@@ -21,10 +27,33 @@ impl Message {
     }
 
     /// Says whether there was anything to draw.
-    pub fn draw(&self, painter: &mut Painter) -> bool {
+    pub fn draw(&mut self, canvas: &mut Canvas, art: &mut Art) -> bool {
         if self.tics_left > 0 {
-            painter.text(0, 0, &self.text);
+            let dots = self.dots.get_or_insert_with(|| {
+                let mut dots = Dots(Vec::new());
+                Painter { surface: &mut dots, art }.text(0, 0, &self.text);
+                dots
+            });
+            canvas.put_dots(&dots.0);
         }
         self.tics_left > 0
+    }
+}
+
+struct Dots(Vec<Dot>);
+
+impl Surface for Dots {
+    fn bounds(&self) -> Rect {
+        SCREEN
+    }
+
+    fn put_column(&mut self, x: usize, y: usize, indices: &[u8]) {
+        (y..)
+            .zip(indices)
+            .for_each(|(y, &index)| _ = push(&mut self.0, Dot { x: x as u16, y: y as u8, index }));
+    }
+
+    fn put_row(&mut self, x: usize, y: usize, indices: &[u8]) {
+        (x..).zip(indices).for_each(|(x, &index)| self.put_column(x, y, &[index]));
     }
 }

@@ -22,14 +22,24 @@ pub struct BlockRange {
 }
 
 impl BlockRange {
+    #[inline]
     pub fn by_columns(self) -> impl Iterator<Item = Block> {
         let Self { low, high } = self;
-        (low.x..high.x + 1).flat_map(move |x| (low.y..high.y + 1).map(move |y| Block { x, y }))
+        let mut next = if low.y <= high.y { low } else { Block { x: i16::MAX, ..low } };
+        core::iter::from_fn(move || {
+            let block = Some(next).filter(|block| block.x <= high.x)?;
+            next = if block.y < high.y {
+                Block { y: block.y + 1, ..block }
+            } else {
+                Block { x: block.x + 1, ..low }
+            };
+            Some(block)
+        })
     }
 
     pub fn by_rows(self) -> impl Iterator<Item = Block> {
-        let Self { low, high } = self;
-        (low.y..high.y + 1).flat_map(move |y| (low.x..high.x + 1).map(move |x| Block { x, y }))
+        let transposed = |Block { x, y }| Block { x: y, y: x };
+        Self { low: transposed(self.low), high: transposed(self.high) }.by_columns().map(transposed)
     }
 }
 

@@ -38,13 +38,44 @@ impl Default for Probe {
     }
 }
 
+/// The square that a mover covers.
+struct Footprint {
+    low: Point,
+    high: Point,
+    /// The same, widened to whole units, which is enough to rule out most lines.
+    x: [i32; 2],
+    y: [i32; 2],
+}
+
+impl Footprint {
+    fn new(low: Point, high: Point) -> Self {
+        let widened = |low: Fixed, high: Fixed| [low.to_int(), high.to_int() + i32::from(high.0 as u16 != 0)];
+        Self { low, high, x: widened(low.x, high.x), y: widened(low.y, high.y) }
+    }
+
+    /// The original has room for eight special lines. The addresses of the next four land in these
+    /// edges, and demos on maps with many small triggers depend on it.
+    #[cold]
+    fn overrun(&mut self, count: usize, line: LineId) {
+        const FIRST_LINE: i32 = 0x01c0_9c98;
+        const LINE_SIZE: i32 = 62;
+        let Self { mut low, mut high, .. } = *self;
+        if let Some(edge) =
+            [&mut high.y, &mut low.y, &mut low.x, &mut high.x].into_iter().nth(count.wrapping_sub(9))
+        {
+            *edge = Fixed(FIRST_LINE + LINE_SIZE * i32::from(line.0));
+        }
+        *self = Self::new(low, high);
+    }
+}
+
 impl Line {
-    /// Whether the line passes through the inside of a box.
+    /// Whether the line passes through the inside of a footprint.
     #[inline]
-    fn cuts(&self, low: Point, high: Point) -> bool {
-        let (start, end) = (self.start.point(), self.end.point());
-        let apart_in_x = high.x <= start.x.min(end.x) || low.x >= start.x.max(end.x);
-        if apart_in_x || high.y <= start.y.min(end.y) || low.y >= start.y.max(end.y) {
+    fn cuts(&self, &Footprint { low, high, x, y }: &Footprint) -> bool {
+        let misses =
+            |[low, high]: [i32; 2], a: i16, b: i16| high <= a.min(b).into() || low >= a.max(b).into();
+        if misses(x, self.start.x, self.end.x) || misses(y, self.start.y, self.end.y) {
             return false;
         }
         let ray = self.ray();
@@ -141,10 +172,10 @@ impl World {
             (false, None) => LineFlags::BLOCKS_ALL | LineFlags::BLOCKS_MONSTERS,
         };
         let corner = Point::new(mover.radius, mover.radius);
-        let (mut low, mut high) = (at - corner, at + corner);
+        let mut footprint = Footprint::new(at - corner, at + corner);
         for block in self.map.blockmap.around(at, mover.radius).by_columns() {
             for id in self.map.blockmap.lines_in(block) {
-                let Some(line) = self.map.lines.get(id.index()).filter(|line| line.cuts(low, high)) else {
+                let Some(line) = self.map.lines.get(id.index()).filter(|line| line.cuts(&footprint)) else {
                     continue;
                 };
                 let Some(back) = line.back().filter(|_| !line.flags.intersects(barriers)) else {
@@ -159,7 +190,7 @@ impl World {
                 probe.lowest_floor = probe.lowest_floor.min(opening.lower_floor);
                 if is_special && !probe.specials.contains(&id) {
                     _ = probe.specials.push(id);
-                    overrun(probe.specials.len(), id, &mut low, &mut high);
+                    footprint.overrun(probe.specials.len(), id);
                 }
             }
         }
@@ -239,18 +270,6 @@ impl World {
             thing.z = thing.ceiling - thing.height;
         }
         thing.ceiling - thing.floor >= thing.height
-    }
-}
-
-/// The original has room for eight special lines. The addresses of the next four land in the box
-/// that is being tested, and demos on maps with many small triggers depend on it.
-fn overrun(count: usize, line: LineId, low: &mut Point, high: &mut Point) {
-    const FIRST_LINE: i32 = 0x01c0_9c98;
-    const LINE_SIZE: i32 = 62;
-    if let Some(edge) =
-        [&mut high.y, &mut low.y, &mut low.x, &mut high.x].into_iter().nth(count.wrapping_sub(9))
-    {
-        *edge = Fixed(FIRST_LINE + LINE_SIZE * i32::from(line.0));
     }
 }
 

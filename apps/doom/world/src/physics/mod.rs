@@ -8,6 +8,7 @@ mod slide;
 
 pub(crate) use collision::Probe;
 pub(crate) use path::{Crossing, Obstacle};
+pub(crate) use sight::Obstructions;
 
 use crate::*;
 

@@ -102,6 +102,17 @@ const SPECIALS: &[([u8; 8], Deed)] = {
     ]
 };
 
+/// The row and the column of each special in that table.
+static PLACES: [Option<(u8, u8)>; 142] = {
+    let (mut places, mut cell) = ([None; _], 0);
+    while cell < 8 * SPECIALS.len() {
+        let (row, column) = (cell / 8, cell % 8);
+        places[SPECIALS[row].0[column] as usize] = Some((row as u8, column as u8));
+        cell += 1;
+    }
+    places
+};
+
 /// The only specials that anything but a player sets off.
 const FOR_MONSTERS: [u16; 12] = [1, 4, 10, 32, 33, 34, 39, 46, 88, 97, 125, 126];
 
@@ -119,10 +130,8 @@ impl World {
         if special == 0 || self.things[thing].player.is_none() && !FOR_MONSTERS.contains(&special) {
             return None;
         }
-        SPECIALS.iter().find_map(|(numbers, deed)| {
-            let pair = &numbers[2 * trigger as usize..][..2];
-            pair.iter().position(|&number| special == number.into()).map(|place| (*deed, place == 1))
-        })
+        let (row, column) = (*PLACES.get(usize::from(special))?)?;
+        (column / 2 == trigger as u8).then(|| (SPECIALS[usize::from(row)].1, column % 2 == 1))
     }
 
     pub(crate) fn cross_line(&mut self, line: LineId, id: ThingId, from_behind: bool) {
