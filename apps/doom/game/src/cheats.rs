@@ -25,6 +25,16 @@ impl Game {
             return;
         }
         let typed: String = self.typed.iter().map(|&byte| char::from(byte)).collect();
+        let patched = self
+            .texts
+            .cheats
+            .iter()
+            .filter_map(|(usual, new)| Some((usual, &typed[typed.rfind(new)? + new.len()..])));
+        let typed = match patched.min_by_key(|(_, rest)| rest.len()).filter(|(_, rest)| !rest.contains("id"))
+        {
+            Some((usual, rest)) => format!("{usual}{rest}"),
+            None => typed,
+        };
         let Some(code) = typed.rfind("id").map(|start| &typed[start + 2..]) else { return };
         if code == "dt" && !self.world.setup.is_deathmatch() {
             self.automap.reveal_more();

@@ -304,6 +304,7 @@ fn running_out_of_memory_at_any_point_of_loading_a_level_is_reported() {
     let mut refusals = 0;
     for blocks in 0.. {
         let mut console = Console::boot(card(SHAREWARE), "-warp 1");
+        console.picture();
         console.run(20);
         "idclev16".bytes().for_each(|character| console.input(Input::Character(character)));
         LARGE_BLOCKS_LEFT.set(blocks);

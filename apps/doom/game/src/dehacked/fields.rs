@@ -10,6 +10,20 @@ const FLAG_NAMES: &str = "special solid shootable nosector noblockmap ambush jus
 const INFIGHTING: [i32; 2] = [221, 202];
 const BRIGHT: i32 = 1 << 15;
 
+#[rustfmt::skip]
+const CHEATS: [(&str, &str); 17] = [
+    ("change music", "idmus"), ("chainsaw", "idchoppers"), ("god mode", "iddqd"), ("ammo & keys", "idkfa"),
+    ("ammo", "idfa"), ("no clipping 1", "idspispopd"), ("no clipping 2", "idclip"), ("level warp", "idclev"),
+    ("invincibility", "idbeholdv"), ("berserk", "idbeholds"), ("invisibility", "idbeholdi"),
+    ("radiation suit", "idbeholdr"), ("auto-map", "idbeholda"), ("lite-amp goggles", "idbeholdl"),
+    ("behold menu", "idbehold"), ("player position", "idmypos"), ("map cheat", "iddt"),
+];
+
+/// The usual code of a cheat.
+pub fn cheat(field: &str) -> Option<&'static str> {
+    CHEATS.iter().find(|cheat| cheat.0 == field).map(|cheat| cheat.1)
+}
+
 /// Ignores what follows the number, as comments often do. Flags may fill all 32 bits.
 pub fn number(text: &str) -> Option<i32> {
     let word = text.split([' ', '\t', '#', '(']).find(|word| !word.is_empty())?;

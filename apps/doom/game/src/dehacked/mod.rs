@@ -94,6 +94,7 @@ enum Section {
     Ammo(Ammo),
     Weapon(Weapon),
     Misc,
+    Cheats,
     Strings,
     Pars,
     Pointers,
@@ -152,6 +153,9 @@ impl<'a> Parser<'a> {
             Section::Ammo(ammo) => fields::of_ammo(definitions, ammo, field, value),
             Section::Weapon(weapon) => fields::of_weapon(&mut definitions.weapons[weapon], field, value),
             Section::Misc => fields::of_misc(definitions, field, value),
+            Section::Cheats => fields::cheat(field)
+                .filter(|_| !value.is_empty())
+                .map(|code| _ = self.patched.texts.cheats.insert(code, value.to_ascii_lowercase())),
             Section::Sprites => self.rename_sprite(key, value),
             Section::Lumps(prefix) => self.rename_lump(prefix, key, value),
             Section::Strings => {
@@ -176,6 +180,7 @@ impl<'a> Parser<'a> {
             ("ammo", &[number, ..]) => Ammo::numbered(number).map(Section::Ammo),
             ("weapon", &[number, ..]) => Weapon::numbered(number).map(Section::Weapon),
             ("misc", _) => Some(Section::Misc),
+            ("cheat", _) => Some(Section::Cheats),
             ("text", &[old, new]) => self.replace_text(old as usize, new as usize).map(|()| Section::Skipped),
             ("[strings]", _) => Some(Section::Strings),
             ("[pars]", _) => Some(Section::Pars),
@@ -183,10 +188,7 @@ impl<'a> Parser<'a> {
             ("[sprites]", _) => Some(Section::Sprites),
             ("[sounds]", _) => Some(Section::Lumps("DS")),
             ("[music]", _) => Some(Section::Lumps("D_")),
-            (
-                "thing" | "frame" | "pointer" | "ammo" | "weapon" | "text" | "sound" | "sprite" | "cheat",
-                _,
-            ) => None,
+            ("thing" | "frame" | "pointer" | "ammo" | "weapon" | "text" | "sound" | "sprite", _) => None,
             _ if word.starts_with('[') => None,
             _ => return None,
         };

@@ -12,6 +12,8 @@ pub struct Texts {
     replaced: BTreeMap<String, String>,
     /// Lumps that a patch wants in place of others.
     pub renamed: BTreeMap<LumpName, LumpName>,
+    /// Further ways to type the cheats, by their usual codes.
+    pub cheats: BTreeMap<&'static str, String>,
 }
 
 impl Texts {

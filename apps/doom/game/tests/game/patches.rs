@@ -83,6 +83,13 @@ fn every_section_is_applied_however_the_file_was_saved() {
     }
 }
 
+#[test]
+fn a_cheat_gets_another_code() {
+    let mut console = patched("Cheat 0\nLevel Warp = GoTo");
+    console.cheat("goto12");
+    assert_eq!(console.level(), "MAP12");
+}
+
 fn map_picture(mut console: Console) -> Vec<u16> {
     console.press(&[Map]);
     console.picture()
