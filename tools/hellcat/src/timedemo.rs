@@ -13,7 +13,7 @@ use crate::firmware::{Firmware, PANIC, argument_for};
 /// How Doom's last line begins.
 const TIMED: &str = "doom: timed ";
 /// Board time in which Doom has to show a picture or print a line.
-const PATIENCE: Duration = Duration::from_secs(20);
+pub const PATIENCE: Duration = Duration::from_secs(20);
 
 pub struct Timedemo<'a> {
     pub iwad: &'a Path,
@@ -41,6 +41,11 @@ impl Timedemo<'_> {
     }
 
     pub fn boot(&self) -> Result<Machine> {
+        self.boot_to("-nosfx -nomusic -timedemo")
+    }
+
+    /// `option` is what precedes the demo on Doom's command line.
+    pub fn boot_to(&self, option: &str) -> Result<Machine> {
         let demo_file = self.file();
         let is_lump = self.demo.len() <= 8 && !self.demo.contains(['.', '/', ' ', '"']);
         ensure!(demo_file.is_some() || is_lump, "there is no demo file {}", self.demo);
@@ -49,7 +54,7 @@ impl Timedemo<'_> {
         for file in self.files {
             line += &format!(" {}", argument_for(file)?);
         }
-        line += &format!(" -timedemo {demo} -nosfx -nomusic {}", self.options);
+        line += &format!(" {option} {demo} {}", self.options);
 
         let mut machine = Firmware::load(self.image)?.starting(line.trim_end())?.boot(self.seed)?;
         let card = CardImage::throwaway()?;

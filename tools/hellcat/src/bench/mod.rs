@@ -1,7 +1,9 @@
 //! `hellcat bench`: what a frame costs, in modelled cycles.
 
+mod pacing;
 mod peer;
 mod syscalls;
+mod table;
 
 use std::path::{Path, PathBuf};
 
@@ -17,17 +19,23 @@ use crate::timedemo::{self, Frame, Timedemo};
 #[derive(clap::Args)]
 pub struct Args {
     /// The game's WAD
-    #[arg(long, value_name = "W", required_unless_present = "syscalls")]
+    #[arg(long, value_name = "W", required_unless_present_any = ["syscalls", "table"])]
     pub iwad: Option<PathBuf>,
     /// An add-on WAD
     #[arg(long, value_name = "P")]
     pub file: Vec<PathBuf>,
     /// A demo: a lump's name, or a file
-    #[arg(long, value_name = "D", required_unless_present = "syscalls")]
+    #[arg(long, value_name = "D", required_unless_present_any = ["syscalls", "table"])]
     pub demo: Option<String>,
     /// Count the instructions of system calls instead, the caller's included
     #[arg(long, conflicts_with_all = ["iwad", "file", "demo", "peer", "profile"])]
     pub syscalls: bool,
+    /// Play every demo of these WADs instead, and print a table
+    #[arg(long, value_name = "W", num_args = 1.., conflicts_with_all = ["iwad", "demo", "syscalls", "profile", "json"])]
+    pub table: Vec<PathBuf>,
+    /// Play in real time with sound instead, and count the pictures that are late
+    #[arg(long, value_name = "MODE", conflicts_with_all = ["syscalls", "peer", "profile"])]
+    pub pacing: Option<pacing::Mode>,
     /// Play it in doomgeneric too, built as the vendor builds it. This needs the checkout, on Debian
     #[arg(long)]
     pub peer: bool,
@@ -71,15 +79,24 @@ pub fn summarise(frames: &[Frame]) -> Result<Map<String, Value>> {
     Ok(figures.into_iter().map(|(name, value)| (name.into(), value)).collect())
 }
 
+impl Args {
+    fn timedemo<'a>(&'a self, iwad: &'a Path, demo: &'a str) -> Timedemo<'a> {
+        Timedemo {
+            iwad,
+            files: &self.file,
+            demo,
+            options: &self.args,
+            image: self.image.as_deref(),
+            seed: self.seed,
+        }
+    }
+}
+
 fn measure_demo(args: &Args, iwad: &Path, demo: &str) -> Result<Map<String, Value>> {
-    let demo = Timedemo {
-        iwad,
-        files: &args.file,
-        demo,
-        options: &args.args,
-        image: args.image.as_deref(),
-        seed: args.seed,
-    };
+    let demo = args.timedemo(iwad, demo);
+    if let Some(mode) = args.pacing {
+        return pacing::measure(&demo, mode);
+    }
     let mut machine = demo.boot()?;
     let mut waiting_to_profile = args.profile.is_some();
     let frames = timedemo::play(&mut machine, |machine, _| {
@@ -103,6 +120,7 @@ fn measure_demo(args: &Args, iwad: &Path, demo: &str) -> Result<Map<String, Valu
 pub fn run(args: &Args) -> Result<()> {
     let figures = match (&args.iwad, &args.demo) {
         (Some(iwad), Some(demo)) => measure_demo(args, iwad, demo)?,
+        _ if !args.table.is_empty() => return table::print(args, &args.table),
         _ => syscalls::measure(args.image.as_deref(), args.seed)?,
     };
     if args.json {

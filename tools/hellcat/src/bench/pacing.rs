@@ -1,0 +1,87 @@
+//! Plays a demo in real time, with sound and the pad, and sees whether its pictures come on time.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use f101_model::{Event, Machine};
+use serde_json::{Map, Value, json};
+
+use crate::timedemo::{PATIENCE, Timedemo, progress};
+
+const REFRESH: Duration = Duration::from_micros(16_689);
+/// The level's load and the wipe into it are over by then.
+const SETTLING: Duration = Duration::from_millis(2500);
+const ENDED: &str = "kernel: doom exited";
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Mode {
+    /// 320x200 at the panel's 60 Hz, as Doom starts
+    Smooth,
+    /// 640x400 at 35 Hz
+    Sharp,
+}
+
+impl Mode {
+    /// The most refreshes that a picture may stay for. 35 Hz on this panel is a mix of one and two.
+    fn refreshes(self) -> u32 {
+        match self {
+            Self::Smooth => 1,
+            Self::Sharp => 2,
+        }
+    }
+
+    /// Chooses it in Doom's menu: Escape; Options; Display; Motion and Pixels, which are the last two rows.
+    fn choose(self, machine: &mut Machine) -> Result<()> {
+        const ENTER: u8 = 0x28;
+        const ESCAPE: u8 = 0x29;
+        const DOWN: u8 = 0x51;
+        const UP: u8 = 0x52;
+        let keys = [ESCAPE, DOWN, ENTER, ENTER, UP, ENTER, UP, ENTER, ESCAPE, ESCAPE, ESCAPE];
+        for key in keys.into_iter().filter(|_| self == Self::Sharp) {
+            machine.key(key, true);
+            machine.key(key, false);
+            machine.run_for(Duration::from_millis(40))?;
+        }
+        Ok(())
+    }
+}
+
+pub fn measure(demo: &Timedemo, mode: Mode) -> Result<Map<String, Value>> {
+    let mut machine = demo.boot_to("-playdemo")?;
+    machine.run_until_flip(PATIENCE)?;
+    mode.choose(&mut machine)?;
+    machine.run_for(SETTLING)?;
+
+    let (start, progress) = (machine.stats(), progress());
+    let (mut times, mut changes, mut previous, mut width) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    loop {
+        match machine.run_until("Doom's next picture", PATIENCE, Some)? {
+            Event::Flip(flip) => {
+                let pixels = machine.pixels(&flip.picture);
+                let changed = pixels.iter().zip(&previous).filter(|(now, before)| now != before).count();
+                changes.push(changed as f64 / pixels.len() as f64);
+                times.push(flip.time);
+                (previous, width) = (pixels, flip.picture.size.width);
+                progress.inc(1);
+            }
+            Event::Line(line) if line.starts_with(ENDED) => break,
+            Event::Line(line) if line.starts_with("error:") => bail!("on the board: {line}"),
+            Event::Line(_) => {}
+        }
+    }
+    progress.finish_and_clear();
+
+    let stays: Vec<_> =
+        times.windows(2).map(|pair| (pair[1] - pair[0]).div_duration_f64(REFRESH).round() as u32).collect();
+    // A picture equal to the one before, between two that each changed much of the view.
+    let stutters = changes.windows(3).filter(|run| run[1] == 0.0 && run[0].min(run[2]) > 0.25).count();
+    let figures = [
+        ("width", json!(width)),
+        ("pictures", json!(stays.len())),
+        ("late", json!(stays.iter().filter(|&&stay| stay > mode.refreshes()).count())),
+        ("longest_refreshes", json!(stays.iter().max())),
+        ("stutters", json!(stutters)),
+        ("audio_underruns", json!(machine.stats().audio_underruns - start.audio_underruns)),
+    ];
+    Ok(figures.into_iter().map(|(name, value)| (name.into(), value)).collect())
+}
