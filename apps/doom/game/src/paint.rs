@@ -85,11 +85,9 @@ impl Painter<'_> {
     /// Draws a picture of the screen's width at `x`. Of a wider one it draws the middle.
     pub fn draw_wide(&mut self, x: i32, name: impl Into<LumpName>) {
         let Some(picture) = self.art.picture(name) else { return };
-        let PictureHeader { width, top, .. } = picture.header;
+        let PictureHeader { width, left, .. } = picture.header;
         let margin = (i32::from(width) - WIDTH) / 2;
-        for column in margin.max(0)..(margin + WIDTH).min(width.into()) {
-            self.surface.picture_column(x + column - margin, -i32::from(top), &picture, column as usize);
-        }
+        self.surface.picture_within(Rect { x, ..SCREEN }, x - margin + i32::from(left), 0, &picture);
     }
 
     /// Fills the screen with a picture, or with black where there is none.

@@ -2,6 +2,10 @@ use alloc::{boxed::Box, vec::Vec};
 
 use bytemuck::{Pod, Zeroable};
 
+/// Heap that the cache leaves free while it has anything to give up, for the many small things
+/// whose allocation cannot fail softly.
+const HEADROOM: usize = 384 << 10;
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Line([u8; 64]);
@@ -85,12 +89,8 @@ impl Cache {
         while self.room() < size {
             self.evict()?;
         }
-        loop {
-            match Block::filled(size, filler) {
-                Some(block) => return Some(block),
-                None => self.evict()?,
-            }
-        }
+        while !heap_has_room(size + HEADROOM) && self.evict().is_some() {}
+        Block::filled(size, filler)
     }
 
     pub fn insert(&mut self, key: usize, block: Block) {
@@ -118,6 +118,12 @@ impl Cache {
         }
         None
     }
+}
+
+fn heap_has_room(size: usize) -> bool {
+    let mut probe = Vec::<u8>::new();
+    // The compiler would otherwise drop the allocation and assume that it succeeds.
+    core::hint::black_box(&mut probe).try_reserve(size).is_ok()
 }
 
 #[cfg(test)]

@@ -1,8 +1,5 @@
 use alloc::rc::Rc;
 
-use wad::Picture;
-
-use crate::colors::Shade;
 use crate::{HEIGHT, Rect, Shades, Surface, WIDTH};
 
 /// Pixels in a 64-byte cache line.
@@ -116,28 +113,13 @@ impl Surface for Canvas<'_> {
         Rect::new(0, 0, WIDTH, HEIGHT)
     }
 
-    /// Most pictures lie wholly on the screen, and messages are drawn on every frame.
-    fn picture(&mut self, x: i32, y: i32, picture: &Picture) {
-        let area = Rect::of_picture(x, y, picture);
-        if self.resolution != Resolution::Original || area.intersection(self.bounds()) != area {
-            return area
-                .columns()
-                .for_each(|x| self.picture_column(x, area.y, picture, (x - area.x) as usize));
-        }
-        let rows = &mut self.pixels.as_chunks_mut().0[area.y as usize..];
-        for column in 0..area.width as usize {
-            for post in picture.column(column) {
-                let rows = rows.get_mut(post.top.into()..).unwrap_or_default();
-                put_down(rows, area.x as usize + column, post.pixels, &self.shades.palette);
-            }
-        }
-    }
-
     fn put_column(&mut self, x: usize, y: usize, indices: &[u8]) {
         if self.resolution == Resolution::Double {
             return self.put_doubled(x, y, self.resolution.stride(), indices);
         }
-        put_down(&mut self.pixels.as_chunks_mut().0[y..], x, indices, &self.shades.palette);
+        let (rows, palette) =
+            (self.pixels.as_chunks_mut::<{ Resolution::Original.stride() }>().0, &self.shades.palette);
+        rows[y..].iter_mut().zip(indices).for_each(|(row, &index)| row[x] = palette[usize::from(index)]);
     }
 
     fn put_row(&mut self, x: usize, y: usize, indices: &[u8]) {
@@ -149,9 +131,4 @@ impl Surface for Canvas<'_> {
             *pixel = palette[usize::from(index)];
         }
     }
-}
-
-#[inline]
-fn put_down(rows: &mut [[u16; Resolution::Original.stride()]], x: usize, indices: &[u8], palette: &Shade) {
-    rows.iter_mut().zip(indices).for_each(|(row, &index)| row[x] = palette[usize::from(index)]);
 }

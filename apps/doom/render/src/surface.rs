@@ -1,6 +1,6 @@
 use core::ops::Range;
 
-use wad::Picture;
+use wad::{Picture, Posts};
 
 use crate::{Flat, Sheet};
 
@@ -69,33 +69,17 @@ pub trait Surface {
     }
 
     fn picture(&mut self, x: i32, y: i32, picture: &Picture) {
+        self.picture_within(self.bounds(), x, y, picture);
+    }
+
+    fn picture_within(&mut self, clip: Rect, x: i32, y: i32, picture: &Picture) {
         let area = Rect::of_picture(x, y, picture);
-        for x in area.columns() {
-            self.picture_column(x, area.y, picture, (x - area.x) as usize);
-        }
+        draw_columns(self, clip, area, |x| picture.column((x - area.x) as usize));
     }
 
     fn mirrored_picture(&mut self, x: i32, y: i32, picture: &Picture) {
         let area = Rect::of_picture(x, y, picture);
-        for (column, x) in area.columns().rev().enumerate() {
-            self.picture_column(x, area.y, picture, column);
-        }
-    }
-
-    /// Draws one column of a picture, with no regard to the picture's offsets.
-    fn picture_column(&mut self, x: i32, y: i32, picture: &Picture, column: usize) {
-        let bounds = self.bounds();
-        if !bounds.columns().contains(&x) {
-            return;
-        }
-        for post in picture.column(column) {
-            let top = y + i32::from(post.top);
-            let visible = top.max(0)..(top + post.pixels.len() as i32).min(bounds.height);
-            if !visible.is_empty() {
-                let indices = &post.pixels[(visible.start - top) as usize..][..visible.len()];
-                self.put_column(x as usize, visible.start as usize, indices);
-            }
-        }
+        draw_columns(self, self.bounds(), area, |x| picture.column((area.columns().end - 1 - x) as usize));
     }
 
     fn fill(&mut self, area: Rect, index: u8) {
@@ -115,6 +99,33 @@ pub trait Surface {
         for y in area.rows() {
             let indices = &sheet.row(y as usize)[area.x as usize..][..area.width as usize];
             self.put_row((area.x + dx) as usize, (y + dy) as usize, indices);
+        }
+    }
+}
+
+/// Goes across a band of rows at a time, since a whole column's lines would not stay in the cache
+/// until the next column.
+fn draw_columns<'a>(
+    surface: &mut (impl Surface + ?Sized),
+    clip: Rect,
+    area: Rect,
+    posts_at: impl Fn(i32) -> Posts<'a>,
+) {
+    const BAND_ROWS: i32 = 67;
+    let clip = clip.intersection(surface.bounds());
+    let shown = clip.intersection(area);
+    for y in shown.rows().step_by(BAND_ROWS as usize) {
+        // Some pictures have posts below their stated height, and those are drawn.
+        let band = y..if y + BAND_ROWS < shown.rows().end { y + BAND_ROWS } else { clip.rows().end };
+        for x in shown.columns() {
+            for post in posts_at(x) {
+                let top = area.y + i32::from(post.top);
+                let rows = top.max(band.start)..(top + post.pixels.len() as i32).min(band.end);
+                if !rows.is_empty() {
+                    let indices = &post.pixels[(rows.start - top) as usize..][..rows.len()];
+                    surface.put_column(x as usize, rows.start as usize, indices);
+                }
+            }
         }
     }
 }

@@ -12,6 +12,7 @@ use crate::graphics::TEXELS;
 use crate::{Canvas, Flat, Resolution, Shades};
 
 pub const MAX_STRIPS: usize = Resolution::Double.width() / LINE_PIXELS;
+const BAND_ROWS: u16 = 168;
 
 /// For each step of the fuzz, whether it copies from the row below or the row above.
 const FUZZ_LOOKS_DOWN: &[u8; 50] = b"v^v^vv^vv^vvv^vvv^^^^v^^vvvv^v^vv^^vv^^^^vvvv^vv^v";
@@ -57,6 +58,36 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
             self.shades
         } else {
             self.shades.as_indices()
+        }
+    }
+
+    /// Has `paint` do the extents of the columns from `start` on. At 640x400 a column has more
+    /// lines than the cache, so it is given them in parts: band by band, a strip at a time.
+    #[inline(always)]
+    pub fn in_bands(
+        &mut self,
+        start: usize,
+        extents: &[Extent],
+        mut paint: impl FnMut(&mut Self, usize, &[Extent]),
+    ) {
+        if STRIDE == Resolution::Original.stride() {
+            return paint(self, start, extents);
+        }
+        for top in (0..self.rows.len() as u16).step_by(BAND_ROWS.into()) {
+            for columns in by_strip(start..start + extents.len()) {
+                let mut part = [Extent::default(); LINE_PIXELS];
+                let part = &mut part[..columns.len()];
+                for (part, whole) in part.iter_mut().zip(&extents[columns.start - start..]) {
+                    *part = Extent { top: whole.top.max(top), bottom: whole.bottom.min(top + BAND_ROWS) };
+                }
+                let mut column = columns.start;
+                for alike in part.chunk_by(|one, other| one.is_empty() == other.is_empty()) {
+                    if !alike[0].is_empty() {
+                        paint(self, column, alike);
+                    }
+                    column += alike.len();
+                }
+            }
         }
     }
 

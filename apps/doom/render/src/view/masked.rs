@@ -42,12 +42,19 @@ impl Scene {
         if clip(stage, thing, &self.occluders.walls, &self.extents, &mut self.open)
             && let Some(picture) = assets.graphics.picture(assets.library, thing.lump)?
         {
-            for_each_post(stage, thing, &picture, &self.open, |column, rows, _, _| {
-                let rows = rows.rows();
-                let [all_columns, all_rows] = visible.get_or_insert([column..column, rows.clone()]);
-                all_columns.end = column + 1;
-                *all_rows = all_rows.start.min(rows.start)..all_rows.end.max(rows.end);
-            });
+            for_each_post(
+                stage,
+                thing,
+                &picture,
+                thing.columns().start,
+                &self.open[thing.columns()],
+                |column, rows, _, _| {
+                    let rows = rows.rows();
+                    let [all_columns, all_rows] = visible.get_or_insert([column..column, rows.clone()]);
+                    all_columns.end = column + 1;
+                    *all_rows = all_rows.start.min(rows.start)..all_rows.end.max(rows.end);
+                },
+            );
         }
         Ok(visible)
     }
@@ -165,36 +172,45 @@ fn paint_billboard<const STRIDE: usize>(
 ) -> Result<(), Error> {
     let Some(picture) = assets.graphics.picture(assets.library, billboard.lump)? else { return Ok(()) };
     let (colormap, step) = (usize::from(billboard.colormap), billboard.texel_step.abs());
-    if billboard.finish == Finish::Plain && !brush.has_indexed_strips() {
-        // Nearly all are like this, and their loop is the tighter for having no choice in it.
-        let (shade, mut pen) = (&brush.shades_at(0).lit[colormap], brush.pen());
-        for_each_post(stage, billboard, &picture, open, |column, rows, post, first_texel| {
-            pen.column(column, rows, texels(&picture, post), shade, first_texel, step);
-        });
-        return Ok(());
-    }
-    core::hint::cold_path();
-    for_each_post(stage, billboard, &picture, open, |column, rows, post, first_texel| {
-        let shade = &brush.shades_at(column).lit[colormap];
-        match billboard.finish {
-            Finish::Plain => {
-                brush.pen().column(column, rows, texels(&picture, post), shade, first_texel, step)
-            }
-            Finish::Fuzz => brush.fuzz(column, rows, fuzz_phase),
-            Finish::Recoloured(colour) => {
-                brush.column_of(column, rows, shade, recoloured(&picture, post, first_texel, step, colour));
-            }
+    brush.in_bands(billboard.columns().start, &open[billboard.columns()], |brush, start, open| {
+        if billboard.finish == Finish::Plain && !brush.has_indexed_strips() {
+            // Nearly all are like this, and their loop is the tighter for having no choice in it.
+            let (shade, mut pen) = (&brush.shades_at(0).lit[colormap], brush.pen());
+            for_each_post(stage, billboard, &picture, start, open, |column, rows, post, first_texel| {
+                pen.column(column, rows, texels(&picture, post), shade, first_texel, step);
+            });
+            return;
         }
+        core::hint::cold_path();
+        for_each_post(stage, billboard, &picture, start, open, |column, rows, post, first_texel| {
+            let shade = &brush.shades_at(column).lit[colormap];
+            match billboard.finish {
+                Finish::Plain => {
+                    brush.pen().column(column, rows, texels(&picture, post), shade, first_texel, step)
+                }
+                Finish::Fuzz => brush.fuzz(column, rows, fuzz_phase),
+                Finish::Recoloured(colour) => {
+                    brush.column_of(
+                        column,
+                        rows,
+                        shade,
+                        recoloured(&picture, post, first_texel, step, colour),
+                    );
+                }
+            }
+        });
     });
     Ok(())
 }
 
-/// Visits each post that shows, with its column, its rows and its texel in the first of them.
+/// Visits each post that shows in the columns from `start` on, with its column, its rows and its
+/// texel in the first of them.
 #[inline]
 fn for_each_post(
     stage: &Stage,
     billboard: &Billboard,
     picture: &Picture,
+    start: usize,
     open: &[Extent],
     mut visit: impl FnMut(usize, Extent, &Post, Fixed),
 ) {
@@ -204,8 +220,8 @@ fn for_each_post(
         billboard.scale,
         billboard.texel_step.abs(),
     );
-    let mut texel = billboard.first_texel;
-    for (column, &open) in billboard.columns().zip(&open[billboard.columns()]) {
+    let mut texel = billboard.first_texel + billboard.texel_step * (start - billboard.columns().start) as i32;
+    for (column, &open) in (start..).zip(open) {
         if !open.is_empty() {
             for post in picture.column(texel.to_int() as usize) {
                 if let Some((rows, first_texel)) = stretch.rows_of(&post, open) {
@@ -252,17 +268,27 @@ fn paint_curtain<const STRIDE: usize>(
         return Ok(());
     };
     let (run, mapping, projection) = (curtain.unpainted.within(columns), &curtain.mapping, stage.projection);
-    for (column, unpainted) in run.columns().zip(extents.of_mut(run)).filter(|(_, open)| !open.is_empty()) {
-        let (open, scale) = (core::mem::take(unpainted), mapping.scale_at(column));
-        let stretch = Stretch::new(projection.horizon, curtain.horizon_texel, scale, texel_step(scale));
-        let shade = &brush.shades_at(column).lit[stage.lighting.ramp(mapping.level).at(scale)];
-        let texel = mapping.texel_at(projection.bearings[column]).unwrap_or(0) as usize
-            & (usize::from(picture.header.width) - 1);
-        for post in picture.column(texel) {
-            if let Some((rows, first_texel)) = stretch.rows_of(&post, open) {
-                brush.pen().column(column, rows, texels(&picture, &post), shade, first_texel, stretch.step);
+    let ramp = stage.lighting.ramp(mapping.level);
+    brush.in_bands(run.start.into(), extents.of(run), |brush, start, unpainted| {
+        for (column, &open) in (start..).zip(unpainted).filter(|(_, open)| !open.is_empty()) {
+            let scale = mapping.scale_at(column);
+            let stretch = Stretch::new(projection.horizon, curtain.horizon_texel, scale, texel_step(scale));
+            let shade = &brush.shades_at(column).lit[ramp.at(scale)];
+            let texel = mapping.texel_at(projection.bearings[column]).unwrap_or(0) as usize;
+            for post in picture.column(texel & (usize::from(picture.header.width) - 1)) {
+                if let Some((rows, first_texel)) = stretch.rows_of(&post, open) {
+                    brush.pen().column(
+                        column,
+                        rows,
+                        texels(&picture, &post),
+                        shade,
+                        first_texel,
+                        stretch.step,
+                    );
+                }
             }
         }
-    }
+    });
+    extents.of_mut(run).fill(Extent::default());
     Ok(())
 }

@@ -117,12 +117,14 @@ pub fn paint_sky<const STRIDE: usize>(
     let projection = stage.projection;
     let step = projection.screen_step();
     for run in by_strip(run.columns()).map(|columns| run.within(columns)) {
-        let shade = &brush.shades_at(run.start.into()).lit[0];
-        brush.claim_columns(run.start.into(), extents.of(run));
-        for (column, &extent) in run.columns().zip(extents.of(run)) {
-            let texels = sky.column((projection.ray(stage.angle().fine(), column) >> 3) as i32);
-            let first_texel = SKY_HORIZON + step * (i32::from(extent.top) - projection.horizon);
-            brush.pen().column(column, extent, texels, shade, first_texel, step);
-        }
+        brush.in_bands(run.start.into(), extents.of(run), |brush, start, extents| {
+            let shade = &brush.shades_at(start).lit[0];
+            brush.claim_columns(start, extents);
+            for (column, &extent) in (start..).zip(extents) {
+                let texels = sky.column((projection.ray(stage.angle().fine(), column) >> 3) as i32);
+                let first_texel = SKY_HORIZON + step * (i32::from(extent.top) - projection.horizon);
+                brush.pen().column(column, extent, texels, shade, first_texel, step);
+            }
+        });
     }
 }

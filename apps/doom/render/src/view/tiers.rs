@@ -71,7 +71,9 @@ impl Tiers {
                 let next = tier.next_in_strip;
                 let texture = assets.graphics.wall(assets.library, &stage.world.catalog, tier.texture)?;
                 let run = tier.run.within(columns.clone());
-                tier.paint(run, texture, stage, extents.of(run), brush);
+                brush.in_bands(run.start.into(), extents.of(run), |brush, start, extents| {
+                    tier.paint(start, texture, stage, extents, brush)
+                });
                 if tier.run.columns().end > columns.end {
                     tier.next_in_strip = core::mem::replace(&mut self.first_in_strip[strip + 1], index);
                 }
@@ -87,14 +89,14 @@ impl Tier {
     #[inline(never)]
     fn paint<const STRIDE: usize>(
         &self,
-        run: Run,
+        start: usize,
         texture: WallTexture,
         stage: &Stage,
         extents: &[Extent],
         brush: &mut Brush<STRIDE>,
     ) {
         let Self { mapping, horizon_texel, .. } = *self;
-        let (start, projection) = (usize::from(run.start), stage.projection);
+        let projection = stage.projection;
         brush.claim_columns(start, extents);
         let (ramp, shades, horizon) =
             (stage.lighting.ramp(mapping.level), brush.shades_at(start), projection.horizon);
