@@ -23,14 +23,12 @@ fn assert_color(machine: &Machine, x: usize, y: usize, wanted: [u8; 3]) {
 }
 
 #[test]
-fn hello_gets_its_arguments() {
+fn hello_gets_its_arguments_and_what_is_typed() {
     let mut machine = example("hello", "one \"two words\"");
-    machine.run_until_line("hello exited with code 0", ms(3000)).unwrap();
-    assert!(
-        machine.console().contains("[\"one\", \"two words\"]\n3...\n2...\n1...\nGoodbye\n"),
-        "{}",
-        machine.console()
-    );
+    machine.run_until_line(r#"["one", "two words"]"#, ms(1000)).unwrap();
+    machine.type_text("x2\n");
+    machine.run_until_line("hello exited with code 0", ms(1100)).unwrap();
+    assert!(machine.console().contains("from\n2...\n1...\nGoodbye\n"), "{}", machine.console());
 }
 
 #[test]
@@ -128,6 +126,22 @@ fn the_thermometer_shares_the_bus_with_the_touchscreen() {
     assert_eq!(machine.console().matches("21.50 C\n").count(), 6);
 
     example("thermometer", "").run_until_line("error: the device did not answer", ms(1000)).unwrap();
+}
+
+#[test]
+fn pins_scans_the_bus_and_follows_its_inputs() {
+    let mut machine = example("pins", "");
+    machine.attach(1, Thermometer::default());
+    machine.run_for(ms(1000)).unwrap();
+    assert_eq!(
+        machine.console().lines().filter(|line| line.contains("answers")).collect::<Vec<_>>(),
+        ["a part answers at 0x48"]
+    );
+    for (input, level) in [("PD5", false), ("PD5", true), ("PD7", false), ("PD7", true)] {
+        machine.drive_pin(input.parse().unwrap(), Some(level));
+        machine.run_for(ms(2)).unwrap();
+        assert_eq!(machine.pin_output("PD6".parse().unwrap()), Some(!level), "{input}");
+    }
 }
 
 #[test]
