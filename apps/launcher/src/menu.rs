@@ -87,9 +87,13 @@ impl Menu {
         self.display.wait_for_flip();
         println!("launcher: {} tiles", state.shelf.tiles.len());
         state.countdown_from = counts_down.then(now);
+        // A finger that is down already, such as the one that ended a game, chooses nothing.
+        self.take_touches(&mut state);
+        state.pressed = None;
 
         while files::card_changes() == card {
-            self.last_choice = self.take_input(&mut state).or_else(|| state.tick(now()));
+            self.take_touches(&mut state);
+            self.last_choice = self.take_keys(&mut state).or_else(|| state.tick(now()));
             if self.last_choice.is_some() {
                 break;
             }
@@ -109,10 +113,13 @@ impl Menu {
         Ok(self.last_choice)
     }
 
-    fn take_input(&self, state: &mut State) -> Option<usize> {
+    fn take_touches(&self, state: &mut State) {
         while let Some(fingers) = self.touchscreen.as_ref().and_then(Touchscreen::next_snapshot) {
             state.gestures.touched(&fingers, now()).and_then(|gesture| state.follow(gesture));
         }
+    }
+
+    fn take_keys(&self, state: &mut State) -> Option<usize> {
         let mut presses = core::iter::from_fn(|| self.keyboard.next_event()).filter(|event| event.pressed);
         presses.find_map(|event| state.press(event.usage))
     }

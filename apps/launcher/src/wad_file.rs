@@ -1,6 +1,7 @@
 //! What the launcher wants of a WAD: its kind of maps, and its title picture.
 
 use libtock::files::{Entry, File, Folder};
+use libtock::heap;
 use wad::{Library, Picture, ReadError, Source};
 
 use crate::sheet::{Palette, Sheet, rgb};
@@ -47,13 +48,21 @@ pub struct WadFile(Library);
 
 impl WadFile {
     pub fn open(path: &str) -> Option<Self> {
-        Library::open(path, CardFile(File::open(path).ok()?)).ok().map(Self)
+        Self::read(path, File::open(path).ok()?)
+    }
+
+    /// A directory that leaves no room for the title picture is dropped again.
+    fn read(path: &str, file: File) -> Option<Self> {
+        Library::open(path, CardFile(file))
+            .ok()
+            .filter(|_| heap::available() > LARGEST_TITLE + 2 * TITLE_WIDTH * TITLE_HEIGHT)
+            .map(Self)
     }
     /// Spares the search through a folder of hundreds, unless the folder has changed.
     pub fn open_listed(path: &str, entry: &Entry) -> Option<Self> {
         let folder = Folder::open(path.strip_suffix(&entry.name)?).ok()?;
         match folder.open_entry(entry).ok().filter(|file| file.len() == entry.len) {
-            Some(file) => Library::open(path, CardFile(file)).ok().map(Self),
+            Some(file) => Self::read(path, file),
             None => Self::open(path),
         }
     }

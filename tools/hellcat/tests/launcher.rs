@@ -13,6 +13,7 @@ use test_cards::{Format, MIB, Table, TestCard};
 const AMBER: [u8; 3] = [255, 178, 33];
 const RIGHT: u8 = 0x4F;
 const LEFT: u8 = 0x50;
+const DOWN: u8 = 0x51;
 const ENTER: u8 = 0x28;
 
 /// A WAD with these empty lumps.
@@ -219,6 +220,26 @@ fn more_files_than_tiles_are_cut_off_with_a_word() {
     assert!(machine.console().contains("launcher: doom -iwad /freedoom2.wad -file"), "{}", machine.console());
 }
 
+#[test]
+fn huge_and_damaged_wads_get_a_tile_like_any_other() {
+    let (card, title) = (card(&[("game.wad", &with_lumps(b"IWAD", &["MAP01"]))]), shareware_title());
+    let mut random = fastrand::Rng::with_seed(1);
+    for index in 0..27 {
+        let filler = std::iter::repeat_n(("LUMP", &[][..]), index * 2500);
+        let mut bytes = wad::build(filler.chain([("PLAYPAL", &title[..768]), ("TITLEPIC", &title)]));
+        (0..index % 3 * 100).for_each(|_| bytes[random.usize(4..2000)] = random.u8(..));
+        card.append([(format!("{index:02}.wad").as_str(), &bytes[..])]);
+    }
+    let mut machine = menu(&card, 28);
+    for _ in 0..9 {
+        machine.key(DOWN, true);
+        machine.key(DOWN, false);
+        machine.run_for(ms(400)).unwrap();
+    }
+    machine.key(ENTER, true);
+    assert_eq!(verdict(&mut machine, ms(2000)), "-iwad /game.wad -file /26.wad");
+}
+
 fn example(name: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let mut build = Command::new(built("hellcat"));
@@ -251,9 +272,13 @@ fn play_and_quit(machine: &mut Machine, rows: &[u16]) {
     assert!(machine.pixels(&machine.layers()[0]) != before);
     tap(machine, MENU, 100);
     tap(machine, menu_row(4), 100);
-    hold(machine, YES, ms(30));
+    machine.touch(0, YES.0, YES.1);
     machine.run_until_line("doom exited with code 0", ms(2000)).unwrap();
     machine.run_until_line("launcher: 5 tiles", ms(500)).unwrap();
+    // The finger is still down, now on a tile.
+    hold(machine, YES, ms(50));
+    machine.run_for(ms(150)).unwrap();
+    assert!(machine.console().trim_end().ends_with("tiles"), "{}", machine.console());
 }
 
 #[test]

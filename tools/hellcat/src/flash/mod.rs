@@ -89,8 +89,8 @@ pub fn run_from_ram(image: &[u8], psram_init: Option<&Path>) -> Result<()> {
         board.write(Memory::Ram, ENTRY + index * PIECE, piece)?;
     }
     board.serial_number()?;
+    eprintln!("Starting from RAM. `hellcat console PORT` shows the console.");
     board.execute(ENTRY);
-    eprintln!("Started from RAM. `hellcat console PORT` shows the console.");
     Ok(())
 }
 

@@ -12,6 +12,8 @@ use test_cards::{Format, Table, TestCard};
 
 use super::{boot_with, ms, press_and_settle, wad};
 
+const KEY_A: u8 = 0x04;
+const RUN_AND_FIRE: [u8; 3] = [0x52, 0xE1, 0xE0];
 const NO_KEY: u8 = 0x47;
 const QUICK_SAVE: u8 = 0x3F;
 const GAMMA: u8 = 0x44;
@@ -70,6 +72,18 @@ fn apply(card: &TestCard, writes: &[Sector]) {
     writes.iter().for_each(|(offset, bytes)| card.file().write_all_at(bytes, *offset).unwrap());
 }
 
+/// Runs through walls, firing. A save holds only what has changed, and has to span sectors to be torn.
+fn stir_up(machine: &mut Machine) {
+    for letter in "iddqdidclip".bytes() {
+        machine.key(letter - b'a' + KEY_A, true);
+        machine.key(letter - b'a' + KEY_A, false);
+        machine.run_for(ms(30)).unwrap();
+    }
+    RUN_AND_FIRE.into_iter().for_each(|usage| machine.key(usage, true));
+    machine.run_for(ms(3000)).unwrap();
+    RUN_AND_FIRE.into_iter().for_each(|usage| machine.key(usage, false));
+}
+
 /// The first picture of the quick save, which shows the gamma setting too. `None` if no such save loads.
 fn saved_game(card: &TestCard) -> Option<Vec<u8>> {
     let (mut machine, _) = boot(card, "-nomusic -nosfx -loadgame 6");
@@ -80,32 +94,38 @@ fn saved_game(card: &TestCard) -> Option<Vec<u8>> {
     (!console.contains("error: ")).then(|| machine.pixels(&flip.picture))
 }
 
-/// Tries every `step`th cut, and all those within the first and the last few writes of each change.
+/// Tries every `step`th cut, and all those within the last few writes of each change.
 pub fn cut_at_every(step: usize, format: Format) {
     let card = TestCard::new(format, Table::Mbr);
     let others =
         [("doom1.wad", fs::read(wad("doom1.wad")).unwrap()), ("hellcat/doom/notes.txt", b"mine".repeat(999))];
     card.append(others.iter().map(|(path, bytes)| (*path, &bytes[..])));
     let changes = [
-        ("a first save", 1, QUICK_SAVE),
-        ("a second save", 2, QUICK_SAVE),
-        ("a save over the first", 3, QUICK_SAVE),
-        ("the first settings", 3, GAMMA),
-        ("a change of settings", 3, GAMMA),
+        ("a first save", 7, QUICK_SAVE),
+        ("a second save", 3, QUICK_SAVE),
+        ("a save over the first", 6, QUICK_SAVE),
+        ("the first settings", 1, GAMMA),
+        ("a change of settings", 1, GAMMA),
     ];
     let mut old = None;
     for (change, map, key) in changes {
-        let (mut machine, journal) = boot(&card, &format!("-nomusic -nosfx -warp 1 {map}"));
-        machine.run_for(ms(2000)).unwrap();
+        let (mut machine, journal) = boot(&card, &format!("-nomusic -nosfx -skill 4 -warp 1 {map}"));
+        machine.run_for(ms(600)).unwrap();
+        if key == QUICK_SAVE {
+            stir_up(&mut machine);
+        }
         press_and_settle(&mut machine, NO_KEY);
         apply(&card, &journal.lock().unwrap().split_off(0));
         press_and_settle(&mut machine, key);
 
         let writes = journal.lock().unwrap().split_off(0);
+        let can_tear =
+            writes.windows(2).any(|pair| pair[0].1.starts_with(b"HSV") && pair[1].0 == pair[0].0 + 512);
+        assert!(can_tear || key != QUICK_SAVE, "{change} fits one sector");
         let mut outcomes = Vec::new();
         for (cut, write) in writes.iter().enumerate() {
             apply(&card, &[*write]);
-            if cut % step == 0 || cut < 2 || cut + 4 > writes.len() {
+            if cut % step == 0 || cut + 8 > writes.len() {
                 assert!(
                     others.iter().all(|(path, bytes)| card.read(path) == *bytes),
                     "{change}, write {cut}"
