@@ -171,6 +171,12 @@ impl Voice {
             (run, rest) = rest.split_at_mut(length as usize);
             time = time.wrapping_add(length);
             match (additive, feedback) {
+                (false, 0) if tones[1].is_inaudible() => {
+                    idle::<false>(length, tones[0], 0, &mut self.history)
+                }
+                (false, _) if tones[1].is_inaudible() => {
+                    idle::<true>(length, tones[0], 9 - feedback, &mut self.history)
+                }
                 (false, 0) => synthesize::<false, false>(run, tones, 0, &mut self.history),
                 (false, _) => synthesize::<false, true>(run, tones, 9 - feedback, &mut self.history),
                 (true, 0) => synthesize::<true, false>(run, tones, 0, &mut self.history),
@@ -188,11 +194,10 @@ fn synthesize<const ADDITIVE: bool, const FEEDBACK: bool>(
     feedback_shift: u32,
     history: &mut [i32; 2],
 ) {
-    let [mut older, mut newer] = *history;
+    let mut recent = *history;
     let mut add_to = |sample: &mut i32| {
-        let bend = if FEEDBACK { (older + newer) >> feedback_shift } else { 0 };
-        (older, newer) = (newer, modulator.next(bend));
-        *sample += if ADDITIVE { newer + carrier.next(0) } else { carrier.next(newer) };
+        let first = modulate::<FEEDBACK>(&mut modulator, feedback_shift, &mut recent);
+        *sample += if ADDITIVE { first + carrier.next(0) } else { carrier.next(first) };
     };
     // In pairs, the two samples of history take turns and need no moving.
     let (pairs, odd) = samples.as_chunks_mut();
@@ -201,5 +206,22 @@ fn synthesize<const ADDITIVE: bool, const FEEDBACK: bool>(
         add_to(second);
     }
     odd.first_mut().into_iter().for_each(add_to);
-    *history = [older, newer];
+    *history = recent;
+}
+
+/// Keeps only the history of a voice that cannot be heard, for the feedback of its next note.
+#[inline(always)]
+fn idle<const FEEDBACK: bool>(length: u32, mut modulator: Tone, feedback_shift: u32, history: &mut [i32; 2]) {
+    let skipped = if FEEDBACK { 0 } else { length.saturating_sub(2) };
+    let mut recent = *history;
+    modulator.skip(skipped);
+    (skipped..length).for_each(|_| _ = modulate::<FEEDBACK>(&mut modulator, feedback_shift, &mut recent));
+    *history = recent;
+}
+
+#[inline(always)]
+fn modulate<const FEEDBACK: bool>(modulator: &mut Tone, feedback_shift: u32, history: &mut [i32; 2]) -> i32 {
+    let [older, newer] = *history;
+    *history = [newer, modulator.next(if FEEDBACK { (older + newer) >> feedback_shift } else { 0 })];
+    history[1]
 }

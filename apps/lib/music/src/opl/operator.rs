@@ -49,6 +49,15 @@ pub struct Tone {
 }
 
 impl Tone {
+    /// All that is left of it is the sign, in its last bit.
+    pub fn is_inaudible(&self) -> bool {
+        self.gain == u32::from(tables::NOTHING)
+    }
+
+    pub fn skip(&mut self, samples: u32) {
+        self.phase = self.phase.wrapping_add(self.step.wrapping_mul(samples));
+    }
+
     /// The next sample, taken `bend` places further on in the wave.
     #[inline(always)]
     pub fn next(&mut self, bend: i32) -> i32 {

@@ -5,7 +5,7 @@
 pub const WAVE_LENGTH: usize = 1024;
 const HALVING: usize = 256;
 /// An operator's output has 12 bits, so this many halvings leave nothing.
-const NOTHING: u16 = 2 * 12 * HALVING as u16;
+pub const NOTHING: u16 = 2 * 12 * HALVING as u16;
 
 #[repr(align(64))]
 pub struct Tables {

@@ -6,6 +6,8 @@
 use music::{BLOCK, Bank, CHIP_RATE, Music, Opl, Player, Registers, Song};
 use wad::Library;
 
+const VOICES: i32 = 9;
+
 pub struct Track {
     pub name: String,
     pub bytes: Vec<u8>,
@@ -105,7 +107,9 @@ pub fn compare_with_reference(seconds: usize) {
             ours.copy_within(BLOCK.., 0);
             pair.ours.render(ours.last_chunk_mut().unwrap());
             let theirs: [i32; BLOCK] = std::array::from_fn(|_| pair.reference.render_frame().0);
-            assert_eq!(ours[..BLOCK], theirs, "{}, block {block}", track.name);
+            // A voice that has faded out is 0 here, and 0 or -1 there.
+            let equal = ours.iter().zip(theirs).all(|(ours, theirs)| (0..=VOICES).contains(&(ours - theirs)));
+            assert!(equal, "{}, block {block}: {ours:?} against {theirs:?}", track.name);
             sounding += theirs.iter().filter(|&&sample| sample != 0).count();
             if !player.is_playing() {
                 break;
