@@ -216,8 +216,7 @@ impl<const STRIDE: usize> Pen<'_, STRIDE> {
         first: Fixed,
         step: Fixed,
     ) {
-        let top_bits = |texel: Fixed| (texel.0 as u32) << 9;
-        pixels::column(self.rows, self.left + column, rows, texels, shade, top_bits(first), top_bits(step));
+        pixels::column(self.rows, self.left + column, rows, texels, shade, first, step);
     }
 }
 

@@ -17,12 +17,6 @@ impl Extent {
         self.top.into()..self.bottom.into()
     }
 
-    /// For comparing two with one instruction.
-    #[inline]
-    pub fn bits(self) -> u32 {
-        bytemuck::cast(self)
-    }
-
     #[inline]
     pub fn is_empty(self) -> bool {
         self.top >= self.bottom

@@ -48,6 +48,12 @@ impl Ramp {
         lit.chain(fixed).map(|colormaps| Self { colormaps, scale_shift }).collect()
     }
 
+    /// Scales that agree in this have the same colormap on any ramp.
+    #[inline]
+    pub fn finest_step(scale: Fixed) -> u32 {
+        scale.0 as u32 >> 12
+    }
+
     #[inline]
     pub fn at(&self, scale: Fixed) -> usize {
         self.colormaps[((scale.0 as u32 >> self.scale_shift) as usize).min(SCALE_STEPS - 1)].into()

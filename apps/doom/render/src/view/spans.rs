@@ -54,10 +54,10 @@ impl Spans {
     #[inline(never)]
     fn follow(&mut self, start: u16, mut current: Extent, extents: &[Extent]) -> Result<Extent, OutOfMemory> {
         let (spans, starts) = (&mut self.spans, &mut self.starts[..]);
-        for (column, &next) in (usize::from(start)..).zip(extents) {
-            if next.bits() == current.bits() {
-                continue;
-            }
+        let mut rest = bytemuck::cast_slice::<_, u32>(extents).iter();
+        while let Some(&next) = rest.find(|&&bits| bits != bytemuck::cast(current)) {
+            let (column, next): (_, Extent) =
+                (usize::from(start) + extents.len() - rest.len() - 1, bytemuck::cast(next));
             let (from, to) = (core::mem::replace(&mut current, next).rows(), next.rows());
             let mut end =
                 |row: usize| push(spans, Span { row: row as u16, start: starts[row], end: column as u16 });

@@ -6,6 +6,7 @@ use doom_world::{Fixed, OutOfMemory, TextureId};
 
 use super::brush::{Brush, MAX_STRIPS};
 use super::extents::{Extent, Extents, Run};
+use super::light::Ramp;
 use super::list::{NONE, append};
 use super::surfaces::Surface;
 use super::wall::{Mapping, texel_step};
@@ -103,11 +104,17 @@ impl Tier {
         let mut scale = mapping.scale_at(start);
         let bearings = &projection.bearings[start..][..extents.len()];
         let mut pen = brush.pen();
+        // The light changes only every so many columns.
+        let (mut light_step, mut shade) = (u32::MAX, &shades.palette);
         for ((&extent, &bearing), column) in extents.iter().zip(bearings).zip(start..) {
             let step = texel_step(scale);
             let first_texel = horizon_texel + step * (i32::from(extent.top) - horizon);
             let texels = mapping.texel_at(bearing).map_or(texture.undefined, |texel| texture.column(texel));
-            pen.column(column, extent, texels, &shades.lit[ramp.at(scale)], first_texel, step);
+            if core::mem::replace(&mut light_step, Ramp::finest_step(scale)) != light_step {
+                core::hint::cold_path();
+                shade = &shades.lit[ramp.at(scale)];
+            }
+            pen.column(column, extent, texels, shade, first_texel, step);
             scale += mapping.scale_step;
         }
     }

@@ -102,7 +102,7 @@ static TANGENTS: [i32; HALF_TURN] = {
 /// Texels to a pixel.
 #[inline]
 pub fn texel_step(scale: Fixed) -> Fixed {
-    Fixed((u32::MAX / (scale.0 as u32).max(1)) as i32)
+    Fixed(u32::MAX.checked_div(scale.0 as u32).unwrap_or(u32::MAX) as i32)
 }
 
 /// Where a level line on a wall crosses each column in turn, in rows with 12 bits of fraction.

@@ -1,10 +1,12 @@
+use doom_world::Fixed;
+
 use crate::Flat;
 use crate::canvas::LINE_PIXELS;
 use crate::colors::Shade;
 use crate::graphics::TEXELS;
 use crate::view::Extent;
 
-/// Paints down a column. The top seven bits of `position` pick the texel.
+/// Paints down a column. Its texels repeat after 128.
 #[inline]
 pub fn column<const STRIDE: usize>(
     rows: &mut [[u16; STRIDE]],
@@ -12,12 +14,12 @@ pub fn column<const STRIDE: usize>(
     extent: Extent,
     texels: &[u8; TEXELS],
     shade: &Shade,
-    mut position: u32,
-    step: u32,
+    mut position: Fixed,
+    step: Fixed,
 ) {
     for row in &mut rows[extent.rows()] {
-        row[column] = shade[usize::from(texels[(position >> 25) as usize])];
-        position = position.wrapping_add(step);
+        row[column] = shade[usize::from(texels[position.to_int() as usize % TEXELS])];
+        position += step;
     }
 }
 

@@ -2,6 +2,8 @@
 
 use core::arch::asm;
 
+use doom_world::Fixed;
+
 use crate::Flat;
 use crate::canvas::LINE_PIXELS;
 use crate::colors::Shade;
@@ -12,9 +14,9 @@ use crate::view::Extent;
 macro_rules! unrolled {
     (pixel: $($pixel:expr),+; after_block: $after_block:literal; after_one: $after_one:literal) => {
         concat!(
-            "bgeu {at}, {last_block}, 3f\n",
+            "bgtu {at}, {last_block}, 3f\n",
             "2: .set .Lpixel, 0\n.rept {block}\n", $($pixel, "\n",)+ ".set .Lpixel, .Lpixel + 1\n.endr\n",
-            $after_block, "\nbltu {at}, {last_block}, 2b\n",
+            $after_block, "\nbleu {at}, {last_block}, 2b\n",
             "3: bgeu {at}, {end}, 5f\n",
             "4: .set .Lpixel, 0\n", $($pixel, "\n",)+ $after_one, "\nbltu {at}, {end}, 4b\n5:",
         )
@@ -29,7 +31,6 @@ macro_rules! down_column {
             "th.mula {at}, {top}, {row_bytes}",
             "th.mula {end}, {bottom}, {row_bytes}",
             "sub {last_block}, {end}, {block_bytes}",
-            "addi {last_block}, {last_block}, {pitch}",
             unrolled! {
                 pixel: $($instruction,)+ "sh {pixel}, (.Lpixel * {pitch} - ({block} - 1) * {pitch} / 2)({at})";
                 after_block: "add {at}, {at}, {block_bytes}";
@@ -62,31 +63,35 @@ pub fn column<const STRIDE: usize>(
     extent: Extent,
     texels: &[u8; TEXELS],
     shade: &Shade,
-    position: u32,
-    step: u32,
+    Fixed(first): Fixed,
+    Fixed(step): Fixed,
 ) {
-    const ONE_TEXEL: u32 = 1 << 25;
+    const ONE_TEXEL: u32 = 1 << 16;
+    const ALL_TEXELS: u32 = TEXELS as u32 * ONE_TEXEL;
+    /// In a shorter column, setting out to walk takes more than it saves.
+    const SHORTEST_WALK: i32 = 12;
     assert!(column < STRIDE && usize::from(extent.bottom) <= rows.len());
     // The pointer runs half a block ahead, so that offsets of both signs are of use.
     let origin =
         rows.as_mut_ptr().cast::<u16>().wrapping_add(column + (rows_in_reach(STRIDE) - 1) * STRIDE / 2);
 
     // Where no texel is skipped and the column does not wrap, a pointer can walk the texels.
-    let steps = u32::from(extent.bottom).wrapping_sub(extent.top.into()).wrapping_sub(1);
-    if step <= ONE_TEXEL && u64::from(steps) * u64::from(step) <= u64::from(!position) {
-        let first = &texels[(position / ONE_TEXEL) as usize..];
+    let (position, step) = (first as u32 % ALL_TEXELS, step as u32);
+    let steps = i32::from(extent.bottom) - i32::from(extent.top) - 1;
+    if step <= ONE_TEXEL && steps >= SHORTEST_WALK && position + steps as u32 * step < ALL_TEXELS {
+        let texels = &texels[(position / ONE_TEXEL) as usize..];
         if step == ONE_TEXEL {
-            // SAFETY: it stores to `column` of the extent's rows, reads a texel of `first` for each, and indexes `shade` with 8 bits.
+            // SAFETY: it stores to `column` of the extent's rows, reads one of `texels` for each, and indexes `shade` with 8 bits.
             return unsafe {
                 down_column!(
                     origin, extent, ["th.lbuia {pixel}, ({texel}), 1, 0", "th.lrhu {pixel}, {shade}, {pixel}, 1"],
-                    texel = inout(reg) first.as_ptr() => _, shade = in(reg) shade, pixel = out(reg) _,
+                    texel = inout(reg) texels.as_ptr() => _, shade = in(reg) shade, pixel = out(reg) _,
                 )
             };
         }
         // Each carry out of the fraction fetches the next texel. The first addition may carry too.
-        let (fraction, step) = (position << 7, step << 7);
-        let next = first[usize::from(fraction >= step)..].as_ptr();
+        let (fraction, step) = (position << 16, step << 16);
+        let next = texels[usize::from(fraction >= step)..].as_ptr();
         // SAFETY: as above. It reads no further than the last pixel's texel.
         return unsafe {
             down_column!(
@@ -98,7 +103,7 @@ pub fn column<const STRIDE: usize>(
                     "th.lrhu {pixel}, {shade}, {pixel}, 1",
                     "6:"
                 ],
-                texel = inout(reg) next => _, shade = in(reg) shade, pixel = inout(reg) shade[usize::from(first[0])] => _,
+                texel = inout(reg) next => _, shade = in(reg) shade, pixel = inout(reg) shade[usize::from(texels[0])] => _,
                 fraction = inout(reg) fraction.wrapping_sub(step) => _, step = in(reg) step,
             )
         };
@@ -114,7 +119,7 @@ pub fn column<const STRIDE: usize>(
                 "th.lrhu {pixel}, {shade}, {pixel}, 1"
             ],
             texels = in(reg) texels, shade = in(reg) shade, pixel = out(reg) _,
-            position = inout(reg) position => _, step = in(reg) step,
+            position = inout(reg) first << 9 => _, step = in(reg) step << 9,
         );
     }
 }
@@ -141,7 +146,7 @@ pub fn span(pixels: &mut [u16], texels: &Flat, shade: &Shade, mut position: u32,
             block = const BLOCK,
             width = in(reg) 64,
             at = inout(reg) pixels.start => _,
-            last_block = in(reg) pixels.end.wrapping_sub(BLOCK - 1),
+            last_block = in(reg) pixels.end.wrapping_sub(BLOCK),
             end = in(reg) pixels.end,
             texels = in(reg) texels,
             shade = in(reg) shade,
