@@ -48,8 +48,17 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
         }
     }
 
-    pub fn has_indexed_strips(&self) -> bool {
-        self.indexed_strips != 0
+    /// Cuts some columns where strips that are painted as indices begin and end.
+    #[inline]
+    pub fn by_shades(&self, mut columns: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<STRIDE> {
+        let changes = self.indexed_strips ^ self.indexed_strips >> 1;
+        core::iter::from_fn(move || {
+            let strip = columns.start / LINE_PIXELS;
+            let last_alike = strip + (changes >> strip).trailing_zeros() as usize;
+            let part = columns.start..columns.end.min((last_alike + 1) * LINE_PIXELS);
+            columns.start = part.end;
+            (!part.is_empty()).then_some(part)
+        })
     }
 
     #[inline]
@@ -138,11 +147,16 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
     #[inline(never)]
     pub fn fuzz(&mut self, column: usize, rows: Extent, phase: &mut usize) {
         let (column, darken) = (self.left + column, &self.shades.as_indices().lit[FUZZ_COLORMAP]);
-        for row in rows.rows().start.max(1)..rows.rows().end.min(self.rows.len() - 1) {
-            let neighbour = if FUZZ_LOOKS_DOWN[*phase] == b'v' { row + 1 } else { row - 1 };
-            self.rows[row][column] = darken[usize::from(self.rows[neighbour][column] as u8)];
-            *phase = if *phase + 1 == FUZZ_LOOKS_DOWN.len() { 0 } else { *phase + 1 };
+        let (first, end) = (rows.rows().start.max(1), rows.rows().end.min(self.rows.len() - 1));
+        let Some([above, here, below @ ..]) = self.rows.get_mut(first - 1..end + 1) else { return };
+        let (mut above, mut here, mut at) = (above[column], &mut here[column], *phase);
+        for below in below {
+            let neighbour = if FUZZ_LOOKS_DOWN[at] == b'v' { below[column] } else { above };
+            above = darken[usize::from(neighbour as u8)];
+            *core::mem::replace(&mut here, &mut below[column]) = above;
+            at = if at + 1 == FUZZ_LOOKS_DOWN.len() { 0 } else { at + 1 };
         }
+        *phase = at;
     }
 
     /// Paints along a row. `position` and `step` hold both coordinates, packed.
@@ -158,19 +172,19 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
     ) {
         let line = &mut self.rows[row];
         if self.zeroes_lines {
-            let covered = (columns.start + LINE_PIXELS - 1) / LINE_PIXELS..columns.end / LINE_PIXELS;
+            let covered = columns.start.div_ceil(LINE_PIXELS)..columns.end / LINE_PIXELS;
             line.as_chunks_mut().0.get_mut(covered).unwrap_or_default().iter_mut().for_each(pixels::zero);
         }
         if self.indexed_strips == 0 {
             let line = &mut line[self.left + columns.start..self.left + columns.end];
             pixels::span(line, texels, &self.shades.lit[colormap], position, step);
         } else {
-            self.span_by_strips(row, columns, texels, colormap, position, step);
+            self.span_in_parts(row, columns, texels, colormap, position, step);
         }
     }
 
-    #[cold]
-    fn span_by_strips(
+    #[inline(never)]
+    fn span_in_parts(
         &mut self,
         row: usize,
         columns: Range<usize>,
@@ -179,19 +193,21 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
         mut position: u32,
         step: u32,
     ) {
-        for part in by_strip(columns) {
+        for part in self.by_shades(columns) {
             let shade = &self.shades_at(part.start).lit[colormap];
             position = pixels::span(&mut self.rows[row][self.left..][part], texels, shade, position, step);
         }
     }
 
     /// Converts the strips that were painted as indices.
+    #[inline(never)]
     pub fn finish(self) {
+        let palette = &self.shades.palette;
         for strips in runs_of_ones(self.indexed_strips) {
             for row in self.rows.iter_mut() {
                 let lines = &mut row[self.left..].as_chunks_mut::<LINE_PIXELS>().0[strips.clone()];
-                for pixels in lines.as_flattened_mut().as_chunks_mut::<8>().0 {
-                    *pixels = pixels.map(|index| self.shades.palette[usize::from(index as u8)]);
+                for pixels in lines.iter_mut() {
+                    pixels.iter_mut().for_each(|pixel| *pixel = palette[usize::from(*pixel as u8)]);
                 }
             }
         }

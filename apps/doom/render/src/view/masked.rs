@@ -172,34 +172,30 @@ fn paint_billboard<const STRIDE: usize>(
 ) -> Result<(), Error> {
     let Some(picture) = assets.graphics.picture(assets.library, billboard.lump)? else { return Ok(()) };
     let (colormap, step) = (usize::from(billboard.colormap), billboard.texel_step.abs());
-    brush.in_bands(billboard.columns().start, &open[billboard.columns()], |brush, start, open| {
-        if billboard.finish == Finish::Plain && !brush.has_indexed_strips() {
-            // Nearly all are like this, and their loop is the tighter for having no choice in it.
-            let (shade, mut pen) = (&brush.shades_at(0).lit[colormap], brush.pen());
-            for_each_post(stage, billboard, &picture, start, open, |column, rows, post, first_texel| {
-                pen.column(column, rows, texels(&picture, post), shade, first_texel, step);
-            });
-            return;
-        }
-        core::hint::cold_path();
-        for_each_post(stage, billboard, &picture, start, open, |column, rows, post, first_texel| {
-            let shade = &brush.shades_at(column).lit[colormap];
-            match billboard.finish {
-                Finish::Plain => {
-                    brush.pen().column(column, rows, texels(&picture, post), shade, first_texel, step)
-                }
-                Finish::Fuzz => brush.fuzz(column, rows, fuzz_phase),
-                Finish::Recoloured(colour) => {
+    for columns in brush.by_shades(billboard.columns()) {
+        let shade = &brush.shades_at(columns.start).lit[colormap];
+        brush.in_bands(columns.start, &open[columns], |brush, start, open| match billboard.finish {
+            Finish::Plain => {
+                let mut pen = brush.pen();
+                for_each_post(stage, billboard, &picture, start, open, |column, rows, post, first_texel| {
+                    pen.column(column, rows, texels(&picture, post), shade, first_texel, step);
+                });
+            }
+            Finish::Fuzz => for_each_post(stage, billboard, &picture, start, open, |column, rows, _, _| {
+                brush.fuzz(column, rows, fuzz_phase);
+            }),
+            Finish::Recoloured(colour) => {
+                for_each_post(stage, billboard, &picture, start, open, |column, rows, post, first_texel| {
                     brush.column_of(
                         column,
                         rows,
                         shade,
                         recoloured(&picture, post, first_texel, step, colour),
                     );
-                }
+                })
             }
         });
-    });
+    }
     Ok(())
 }
 
