@@ -155,6 +155,36 @@ fn the_console_lists_and_closes_an_app() {
 }
 
 #[test]
+fn a_fault_is_named_on_the_console_and_the_panel() {
+    // Its one instruction is all zeros.
+    let folder = tempfile::tempdir().unwrap();
+    let app = folder.path().join("crash.tbf");
+    std::fs::write(&app, kernel::puppet::Puppet::binary("crash", 0)).unwrap();
+    let mut machine = boot(&[app], "/crash.tbf");
+    machine.run_until_line("kernel: crash faulted: illegal instruction at 0x40", ms(1000)).unwrap();
+    machine.run_for(ms(1000)).unwrap();
+    // The launcher has nothing but its message in the lower right quarter.
+    let screenshot = machine.screenshot();
+    let quarter = (384..768).flat_map(|y| (512..1024).map(move |x| (x, y)));
+    let bright =
+        quarter.filter(|&(x, y)| screenshot.pixel(x, y).iter().all(|&channel| channel > 200)).count();
+    assert!(bright > 500, "{bright}");
+    assert_eq!(machine.process_faults(), 1);
+}
+
+#[test]
+fn the_watchdog_resets_a_stuck_kernel_only() {
+    // `csrw mie, zero` and `wfi`, as after a panic.
+    const HALT: [u32; 2] = [0x3040_1073, 0x1050_0073];
+    let mut machine = boot(&[], "");
+    machine.run_for(ms(9000)).unwrap();
+    machine.run_until_asleep(ms(2000)).unwrap();
+    machine.poke(machine.pc(), HALT.map(u32::to_le_bytes).as_flattened()).unwrap();
+    let stop = machine.run_for(ms(5000)).unwrap_err().to_string();
+    assert!(stop.contains("watchdog"), "{stop}");
+}
+
+#[test]
 fn the_board_s_button_fires_in_doom() {
     let mut machine = boot(&[wad("doom1.wad")], "doom -warp 1 1 -nomonsters -nomusic");
     let mut loudest = |pressed: bool, length| {
