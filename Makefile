@@ -1,15 +1,16 @@
 # Each target gets what it lacks by itself: the RV32 libraries, the WADs, QEMU.
 
 HELLCAT = out/hellcat
-TARGET = riscv32imac-unknown-none-elf
+CLIPPY_FIRMWARE = cargo clippy --locked --target riscv32imac-unknown-none-elf
 WADS = .cache/wads/freedoom2.wad
+ALL_WADS = .cache/wads/doom1.wad .cache/wads/freedoom1.wad .cache/wads/freedoom2.wad
 QEMU = .cache/qemu/qemu-system-riscv32
 DISK_TOOLS = .cache/disk-tools/bin
 
 # Make would expand a dollar sign in a file name, and the shell a quote.
 quoted = '$(subst ','\'',$(value $(1)))'
 
-.PHONY: all toolchain run test test-long lint clean flash load selftest dist
+.PHONY: all toolchain run test test-long lint bench clean flash load selftest dist
 
 all: toolchain
 	cargo build --release --locked --package hellcat
@@ -64,6 +65,18 @@ test-long: all $(WADS) $(QEMU) $(DISK_TOOLS)
 lint: toolchain
 	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
+	$(CLIPPY_FIRMWARE) -p yuzukineko -p qemu-virt -- -D warnings
+	$(CLIPPY_FIRMWARE) -p board --features test-kernel -- -D warnings
+	$(CLIPPY_FIRMWARE) -p doom -p launcher -p selftest -p examples -p test-app -p music-bench -- -D warnings
+
+bench: all $(WADS)
+	$(HELLCAT) bench --table $(ALL_WADS) --peer
+	$(HELLCAT) bench --table $(ALL_WADS) --pacing smooth
+	$(HELLCAT) bench --table $(ALL_WADS) --pacing sharp
+	$(HELLCAT) bench --syscalls
+	$(HELLCAT) image --bare --app music-bench --output out/music-bench.bin
+	$(HELLCAT) run --headless --fresh --image out/music-bench.bin --app music-bench \
+		--args '60 /doom1.wad /freedoom1.wad /freedoom2.wad' $(ALL_WADS)
 
 clean:
 	cargo clean
