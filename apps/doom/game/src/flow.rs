@@ -334,26 +334,31 @@ impl Game {
         console: PlayerId,
         host: &mut dyn Host,
     ) -> Result<(), Error> {
-        self.load_level(host, |game, observer| {
+        self.load_level(level, host, |game, observer| {
             (game.console, game.whim, game.route) = (console, Random::default(), Route::default());
             Ok(game.world.start(&game.art.library, setup, level, observer)?)
         })
     }
 
     fn enter(&mut self, level: Level, host: &mut dyn Host) -> Result<(), Error> {
-        self.load_level(host, |game, observer| Ok(game.world.enter(&game.art.library, level, observer)?))
+        self.load_level(level, host, |game, observer| {
+            Ok(game.world.enter(&game.art.library, level, observer)?)
+        })
     }
 
     /// What goes with any loading of a level.
     pub(crate) fn load_level(
         &mut self,
+        level: Level,
         host: &mut dyn Host,
         load: impl FnOnce(&mut Self, &mut Terse) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.show(Scene::Blank);
         self.leave_level();
-        // The last level's pictures give way to this one's map, however large that is.
-        self.art.graphics.clear();
+        if level != self.world.level {
+            // The last level's pictures give way to this one's map, however large that is.
+            self.art.graphics.clear();
+        }
         load(self, &mut Terse::new(host))?;
         (self.scene, self.viewpoint) = (Scene::Level, self.console);
         self.display.renderer.enter_level();

@@ -144,6 +144,7 @@ impl Catalog {
             patch_names: names.get(4..).unwrap_or_default().as_chunks().0,
             textures: Vec::new(),
             placements: Vec::new(),
+            entries_read: 0,
         };
         for lump in [Some(first_lump), library.find("TEXTURE2")].into_iter().flatten() {
             parser.parse(&library.read(lump)?).map_err(flawed(lump))?;
@@ -205,10 +206,12 @@ struct TextureParser<'a> {
     patch_names: &'a [[u8; 8]],
     textures: Vec<Texture>,
     placements: Vec<Placement>,
+    /// Those whose patch is missing count too.
+    entries_read: usize,
 }
 
 impl TextureParser<'_> {
-    const CUT_SHORT: Flaw = Flaw::Damaged("a texture lies past the end of the lump");
+    const CUT_SHORT: Flaw = Flaw::Damaged("its list of textures is cut short");
 
     fn parse(&mut self, lump: &[u8]) -> Result<(), Flaw> {
         let (count, offsets) = lump.as_chunks().0.split_first().ok_or(Self::CUT_SHORT)?;
@@ -219,16 +222,16 @@ impl TextureParser<'_> {
         let mut textures = reserved(self.textures.len() + offsets.len())?;
         textures.append(&mut self.textures);
         for &offset in offsets {
-            let bytes = lump.get(u32::from_le_bytes(offset) as usize..).ok_or(Self::CUT_SHORT)?;
-            textures.push(self.texture(bytes)?);
+            textures.push(self.texture(lump.get(u32::from_le_bytes(offset) as usize..).unwrap_or_default())?);
             self.observer.keep_alive();
         }
         self.textures = textures;
         Ok(())
     }
 
+    /// One that runs past the end of the lump keeps the patches that it has.
     fn texture(&mut self, bytes: &[u8]) -> Result<Texture, Flaw> {
-        let (header, rest) = bytes.split_first_chunk::<22>().ok_or(Self::CUT_SHORT)?;
+        let (header, rest) = bytes.split_first_chunk::<22>().unwrap_or((&[0; _], &[]));
         let [.., width, height, _, _, count] = crate::map::words::<11>(header);
         let texture = Texture {
             name: LumpName::from_bytes(header),
@@ -236,10 +239,15 @@ impl TextureParser<'_> {
             height: height.clamp(1, MAX_TEXTURE_SIZE),
             first_placement: self.placements.len() as u32,
         };
-        if self.placements.len() + usize::from(count) > MAX_PLACEMENTS {
+        let entries = rest.as_chunks::<10>().0.iter().take(count.into());
+        if bytes.len() < header.len() + 10 * usize::from(count) {
+            self.observer.warn(format_args!("texture {} is cut short", texture.name));
+        }
+        self.entries_read += entries.len();
+        if self.entries_read > MAX_PLACEMENTS {
             return Err(Flaw::TooMany("patches in its textures", MAX_PLACEMENTS));
         }
-        for entry in rest.as_chunks::<10>().0.get(..count.into()).ok_or(Self::CUT_SHORT)? {
+        for entry in entries {
             let [x, y, number] = crate::map::words(entry);
             let name = self.patch_names.get(usize::from(number)).map(|name| LumpName::from_bytes(name));
             match name.and_then(|name| self.library.find(name)) {

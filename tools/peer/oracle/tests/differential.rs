@@ -9,6 +9,7 @@ use std::{env, fs};
 use doom_game::MemoryHost;
 use doom_game::trace::Tracer;
 use fastrand::Rng;
+use wad::Library;
 
 const FIRE: u8 = 1;
 const USE: u8 = 2;
@@ -88,10 +89,23 @@ fn compare(wad: &Path, demo: Vec<u8>, host: &mut MemoryHost) -> Result<usize, St
     Ok(compared)
 }
 
+/// One line of Freedoom's E3M7 is marked as two-sided and has no back. Shots at it make the original
+/// follow a null pointer. We take such a line as one-sided, and so does this copy of the WAD.
+fn repaired(name: &str) -> Vec<u8> {
+    const TWO_SIDED: u8 = 4;
+    let library = Library::open(name, fs::read(Path::new(env!("HELLCAT_WADS")).join(name)).unwrap()).unwrap();
+    let mut lumps: Vec<_> = library.ids().map(|id| (library.name(id), library.read(id).unwrap())).collect();
+    for (_, lines) in lumps.iter_mut().filter(|lump| lump.0 == "LINEDEFS".into()) {
+        lines.chunks_mut(14).filter(|line| line.ends_with(&[0xff; 2])).for_each(|line| line[4] &= !TWO_SIDED);
+    }
+    wad::build(lumps.iter().map(|(name, bytes)| (*name, bytes.as_slice())))
+}
+
 fn check(name: &str, maps: impl Iterator<Item = (u8, u8)>) {
-    let wad = Path::new(env!("HELLCAT_WADS")).join(name);
-    let mut host = MemoryHost::default();
-    host.files.insert("/game.wad".into(), fs::read(&wad).unwrap().into());
+    let (folder, bytes) = (tempfile::tempdir().unwrap(), repaired(name));
+    let (wad, mut host) = (folder.path().join(name), MemoryHost::default());
+    fs::write(&wad, &bytes).unwrap();
+    host.files.insert("/game.wad".into(), bytes.into());
     let (rounds, first) = (setting("HELLCAT_ROUNDS"), setting("HELLCAT_SEED").unwrap_or(0));
     let tics = if rounds.is_some() { 5000 } else { 500 };
     let (mut compared, mut played, mut differences) = (0, 0, Vec::new());

@@ -41,7 +41,10 @@ impl Patched {
             if library.size(lump) > MAX_SIZE {
                 return Err(Error::in_file(&name, Problem::TooLarge(MAX_SIZE >> 10)));
             }
-            patched.apply(&name, &library.read(lump)?, library, host)?;
+            match library.check(lump) {
+                Ok(()) => _ = patched.apply(&name, &library.read(lump)?, library, host)?,
+                Err(error) => host.warn(format_args!("{error}")),
+            }
         }
         for path in files {
             let bytes =

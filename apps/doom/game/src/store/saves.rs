@@ -146,7 +146,7 @@ impl Game {
             return Err(Error::in_file(&path, Flaw::Damaged("this is a save of another sort of game")));
         }
         self.stop_demos();
-        self.load_level(host, |game, observer| {
+        self.load_level(summary.level, host, |game, observer| {
             (game.console, game.route) = (PlayerId::Green, Route::default());
             let outcome = match slot {
                 Slot::Original(_) => game.world.import(&game.art.library, &bytes, observer),

@@ -280,14 +280,14 @@ fn read_mover(cursor: &mut Cursor, class: u8, flat: impl Fn(u16) -> FlatId) -> R
         DoorCloseAndReopen,
         DoorClose,
         DoorOpen,
-        DoorOpenAndClose,
+        DoorOpenLater,
         DoorOpenAndClose,
         DoorOpen,
         DoorClose,
     ];
     const LIFTS: [Machine; 5] = [PerpetualLift, Lift, RisingLift, RisingLift, Lift];
     /// By direction, from -1.
-    const MOTIONS: [Motion; 4] = [Motion::Down, Motion::Waiting, Motion::Up, Motion::Dormant];
+    const MOTIONS: [Motion; 4] = [Motion::Down, Motion::Waiting, Motion::Up, Motion::Waiting];
     fn pick<T: Copy>(choices: &[T], number: i32) -> Result<T, Flaw> {
         choices.get(number as usize).copied().ok_or(DAMAGED)
     }

@@ -59,10 +59,15 @@ impl World {
         })
     }
 
-    /// A door that closes after a wait, or opens after lying dormant.
-    pub(super) fn add_timed_door(&mut self, sector: SectorId, motion: Motion, seconds: u32) {
+    /// A door that starts with a wait.
+    pub(super) fn add_timed_door(&mut self, sector: SectorId, machine: Machine, seconds: u32) {
         let countdown = (seconds * TICS_PER_SECOND) as i32;
-        self.add_mover(Mover { motion, countdown, ..self.door(sector, DoorMove::OpenAndClose, Pace::Slow) });
+        self.add_mover(Mover {
+            machine,
+            motion: Motion::Waiting,
+            countdown,
+            ..self.door(sector, DoorMove::OpenAndClose, Pace::Slow)
+        });
         self.sectors[sector].special = 0;
     }
 
@@ -90,10 +95,13 @@ impl World {
 
     pub(super) fn run_door(&mut self, door: &mut Mover) -> bool {
         use {Machine::*, Motion::*, Outcome::*};
-        if matches!(door.motion, Waiting | Dormant) {
+        if door.motion == Waiting {
             if door.wait_is_over() {
-                let opens = door.motion == Dormant || door.machine == DoorCloseAndReopen;
-                door.motion = if opens { Up } else { Down };
+                (door.machine, door.motion) = match door.machine {
+                    DoorOpenLater => (DoorOpenAndClose, Up),
+                    DoorCloseAndReopen => (DoorCloseAndReopen, Up),
+                    machine => (machine, Down),
+                };
                 self.announce(door);
             }
             return true;
@@ -102,8 +110,8 @@ impl World {
         match (self.move_plane(&step, Plane::Ceiling), door.motion, door.machine) {
             (Arrived, Up, DoorOpenAndClose) => (door.motion, door.countdown) = (Waiting, OPEN_TICS),
             (Arrived, Down, DoorCloseAndReopen) => (door.motion, door.countdown) = (Waiting, CLOSED_TICS),
-            // A door that was made to go the other way by hand stays busy for good.
-            (Arrived, Up, DoorClose) | (Arrived, Down, DoorOpen) => {}
+            // A door that was sent another way by hand stays busy for good.
+            (Arrived, Up, DoorClose) | (Arrived, Down, DoorOpen) | (Arrived, _, DoorOpenLater) => {}
             (Arrived, ..) => {
                 if door.motion == Down && door.speed > DOOR_SPEED {
                     self.announce(door);

@@ -69,8 +69,8 @@ impl World {
                 3 | 12 => self.add_light(sector, Pattern::SlowStrobe, special == 12),
                 8 => self.add_light(sector, Pattern::Dimming, false),
                 17 => self.add_light(sector, Pattern::Flicker, false),
-                10 => self.add_timed_door(sector, Motion::Waiting, 30),
-                14 => self.add_timed_door(sector, Motion::Dormant, 5 * 60),
+                10 => self.add_timed_door(sector, Machine::DoorOpenAndClose, 30),
+                14 => self.add_timed_door(sector, Machine::DoorOpenLater, 5 * 60),
                 SECRET_SECTOR => self.progress.possible.secrets += 1,
                 _ => {}
             }

@@ -5,17 +5,12 @@ use crate::agenda::{Actor, Agenda};
 
 const CRUSH_DAMAGE: i32 = 10;
 
-crate::enumeration! {
-    Motion:
-    Up Down Waiting
-    // A door that has yet to open for the first time.
-    Dormant
-}
+crate::enumeration!(Motion: Up Down Waiting);
 
 crate::enumeration! {
     /// What a mover moves, and what it does when it gets there.
     Machine:
-    DoorOpenAndClose DoorOpen DoorClose DoorCloseAndReopen
+    DoorOpenAndClose DoorOpen DoorClose DoorOpenLater DoorCloseAndReopen
     Floor FloorAndChange
     Lift RisingLift PerpetualLift
     Ceiling BlockedCeiling Crusher FastCrusher SilentCrusher
