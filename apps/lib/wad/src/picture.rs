@@ -49,6 +49,14 @@ impl<'a> Picture<'a> {
     pub fn column(&self, x: usize) -> Posts<'a> {
         Posts::at(self.bytes, self.column_offset(x).unwrap_or(usize::MAX))
     }
+
+    /// A quicker [`column`](Self::column) for a lump that starts on a multiple of four bytes.
+    /// In any other, every column is empty.
+    #[inline]
+    pub fn aligned_columns(&self) -> impl Fn(usize) -> Posts<'a> + use<'a> {
+        let (bytes, offsets) = (self.bytes, bytemuck::try_cast_slice(self.column_offsets).unwrap_or(&[]));
+        move |x| Posts::at(bytes, offsets.get(x).map_or(usize::MAX, |&offset| u32::from_le(offset) as usize))
+    }
 }
 
 /// An opaque run of palette indices within a column.
@@ -72,7 +80,7 @@ impl<'a> Posts<'a> {
 
     /// The posts that start at `offset` of a lump.
     #[inline]
-    pub fn at(bytes: &'a [u8], offset: usize) -> Self {
+    fn at(bytes: &'a [u8], offset: usize) -> Self {
         Self { bytes, offset }
     }
 }

@@ -171,7 +171,7 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
         step: u32,
     ) {
         let line = &mut self.rows[row];
-        if self.zeroes_lines {
+        if self.zeroes_lines && columns.len() >= LINE_PIXELS {
             let covered = columns.start.div_ceil(LINE_PIXELS)..columns.end / LINE_PIXELS;
             line.as_chunks_mut().0.get_mut(covered).unwrap_or_default().iter_mut().for_each(pixels::zero);
         }

@@ -7,9 +7,9 @@ use wad::{Picture, Post};
 
 use super::brush::Brush;
 use super::extents::{Extent, Extents};
+use super::mapping::texel_step;
 use super::occluders::{Curtain, Occluder};
 use super::things::{Billboard, Finish};
-use super::wall::texel_step;
 use super::{Assets, Scene, Stage};
 use crate::Error;
 use crate::canvas::LINE_PIXELS;
@@ -216,10 +216,11 @@ fn for_each_post(
         billboard.scale,
         billboard.texel_step.abs(),
     );
+    let columns = picture.aligned_columns();
     let mut texel = billboard.first_texel + billboard.texel_step * (start - billboard.columns().start) as i32;
     for (column, &open) in (start..).zip(open) {
         if !open.is_empty() {
-            for post in picture.column(texel.to_int() as usize) {
+            for post in columns(texel.to_int() as usize) {
                 if let Some((rows, first_texel)) = stretch.rows_of(&post, open) {
                     visit(column, rows, &post, first_texel);
                 }

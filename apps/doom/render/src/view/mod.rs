@@ -10,6 +10,7 @@ mod edges;
 mod extents;
 mod light;
 mod list;
+mod mapping;
 mod masked;
 mod occluders;
 mod pixels;

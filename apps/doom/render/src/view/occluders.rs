@@ -8,7 +8,7 @@ use doom_world::{Fixed, LineFlags, OutOfMemory, Sector, Seg, TextureId, table::p
 use super::Stage;
 use super::extents::Run;
 use super::list::append;
-use super::wall::Mapping;
+use super::mapping::Mapping;
 
 /// Which things behind a wall its opening cuts: the feet of those that stand below `sill`, and
 /// the heads of those that reach above `lintel`.

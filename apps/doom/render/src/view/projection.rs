@@ -1,12 +1,41 @@
 use alloc::vec::Vec;
 
-use doom_world::{Angle, FINE_ANGLES, Fixed, cosine, tangent};
+use doom_world::{Angle, FINE_ANGLES, Fixed, cosine, sine, tangent};
 
 use super::Extent;
 use super::light::Ramp;
 use crate::{Rect, Resolution};
 
 const FINE_QUARTER: usize = FINE_ANGLES / 4;
+
+/// The ray through a column.
+#[derive(Clone, Copy)]
+#[repr(align(8))]
+pub struct Ray {
+    bearing: u16,
+    cosine: u16,
+    /// The distance to a point on it for each unit of that point's depth.
+    pub secant: Fixed,
+}
+
+impl Ray {
+    fn new(bearing: u16) -> Self {
+        // Vanilla reads two places of its table for these, and they need not agree in the last bit.
+        let secant = Fixed::ONE / cosine(bearing.into()).abs();
+        Self { bearing, cosine: sine((FINE_QUARTER + usize::from(bearing)) % FINE_ANGLES).0 as u16, secant }
+    }
+
+    /// Its fine angle in a view along `facing`.
+    #[inline]
+    pub fn fine(self, facing: usize) -> usize {
+        (facing + usize::from(self.bearing)) % FINE_ANGLES
+    }
+
+    #[inline]
+    pub fn cosine(self) -> Fixed {
+        Fixed(self.cosine.into())
+    }
+}
 
 /// How directions and distances fall on the pixels of a window with a 90-degree view.
 pub struct Projection {
@@ -20,10 +49,9 @@ pub struct Projection {
     pub half_view: Angle,
     /// By fine angle, counted from 90 degrees to the right: the first column at or right of it.
     columns: Vec<u16>,
-    /// By column, the fine angle from the middle.
+    /// By column, the fine angle from the middle. Walls read these alone, so they lie apart.
     pub bearings: Vec<u16>,
-    /// By column, the distance to a point for each unit of its depth.
-    pub secants: Vec<Fixed>,
+    pub rays: Vec<Ray>,
     /// By row, the depth of a flat for each unit of its height from the eye.
     pub row_depths: Vec<Fixed>,
     pub ramps: Vec<Ramp>,
@@ -60,7 +88,7 @@ impl Projection {
             columns: (0..2 * FINE_QUARTER)
                 .map(|fine| column_of(fine).clamp(0, width as i32) as u16)
                 .collect(),
-            secants: bearings.iter().map(|&fine| Fixed::ONE / cosine(fine.into()).abs()).collect(),
+            rays: bearings.iter().copied().map(Ray::new).collect(),
             row_depths: (0..height as i32).map(row_depth).collect(),
             ramps: Ramp::table(window.width, resolution),
             bearings,
@@ -87,12 +115,6 @@ impl Projection {
         let (Some(left), Some(mirrored_right)) = (clip(left), clip(-right)) else { return 0..0 };
         let column = |angle: Angle| usize::from(self.columns[(angle + Angle::DEG_90).fine()]);
         column(left)..column(-mirrored_right)
-    }
-
-    /// The fine angle of a column's ray, for a view along `fine`.
-    #[inline]
-    pub fn ray(&self, fine: usize, column: usize) -> usize {
-        (fine + usize::from(self.bearings[column])) % FINE_ANGLES
     }
 
     /// Pixels to a unit of the 320x200 screen, which is how the weapon and the sky are scaled.

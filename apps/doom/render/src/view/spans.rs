@@ -84,9 +84,9 @@ impl Spans {
         for span in &self.spans {
             let (row, columns) = (usize::from(span.row), usize::from(span.start)..span.end.into());
             let depth = height_from_eye * projection.row_depths[row];
-            let distance = depth * projection.secants[columns.start];
-            let ray = projection.ray(facing, columns.start);
-            let start = Point::new(eye.x + cosine(ray) * distance, -eye.y - sine(ray) * distance);
+            let ray = projection.rays[columns.start];
+            let (distance, fine) = (depth * ray.secant, ray.fine(facing));
+            let start = Point::new(eye.x + cosine(fine) * distance, -eye.y - sine(fine) * distance);
             brush.span(
                 row,
                 columns,
@@ -121,7 +121,7 @@ pub fn paint_sky<const STRIDE: usize>(
             let shade = &brush.shades_at(start).lit[0];
             brush.claim_columns(start, extents);
             for (column, &extent) in (start..).zip(extents) {
-                let texels = sky.column((projection.ray(stage.angle().fine(), column) >> 3) as i32);
+                let texels = sky.column((projection.rays[column].fine(stage.angle().fine()) >> 3) as i32);
                 let first_texel = SKY_HORIZON + step * (i32::from(extent.top) - projection.horizon);
                 brush.pen().column(column, extent, texels, shade, first_texel, step);
             }

@@ -6,7 +6,7 @@ use doom_world::{Fixed, OutOfMemory, table::filled};
 
 use super::extents::{Extent, Run};
 use super::list::append;
-use super::wall::Mapping;
+use super::mapping::Mapping;
 use super::{Projection, Scene, Stage};
 
 /// Only shape counts: what lies in one plane is one surface, whatever its texture or light.

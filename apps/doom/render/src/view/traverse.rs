@@ -6,7 +6,8 @@ use doom_world::{
     Angle, Bounds, Branch, Fixed, MAX_BSP_DEPTH, NodeId, Point, Seg, Subsector, TextureId, Vertex,
 };
 
-use super::wall::{Room, Sighting};
+use super::mapping::Sighting;
+use super::wall::Room;
 use super::{Assets, Scene, Stage};
 use crate::Error;
 
