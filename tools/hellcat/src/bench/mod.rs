@@ -1,5 +1,6 @@
 //! `hellcat bench`: what a frame costs, in modelled cycles.
 
+mod levels;
 mod pacing;
 mod peer;
 mod syscalls;
@@ -33,6 +34,9 @@ pub struct Args {
     /// Play every demo of these WADs instead, and print a table
     #[arg(long, value_name = "W", num_args = 1.., conflicts_with_all = ["iwad", "demo", "syscalls", "profile", "json"])]
     pub table: Vec<PathBuf>,
+    /// With --table, time the start of every level instead
+    #[arg(long, requires = "table", conflicts_with_all = ["pacing", "peer"])]
+    pub levels: bool,
     /// Play in real time with sound instead, and count the pictures that are late
     #[arg(long, value_name = "MODE", conflicts_with_all = ["syscalls", "peer", "profile"])]
     pub pacing: Option<pacing::Mode>,
@@ -120,6 +124,7 @@ fn measure_demo(args: &Args, iwad: &Path, demo: &str) -> Result<Map<String, Valu
 pub fn run(args: &Args) -> Result<()> {
     let figures = match (&args.iwad, &args.demo) {
         (Some(iwad), Some(demo)) => measure_demo(args, iwad, demo)?,
+        _ if args.levels => return levels::print(args, &args.table),
         _ if !args.table.is_empty() => return table::print(args, &args.table),
         _ => syscalls::measure(args.image.as_deref(), args.seed)?,
     };

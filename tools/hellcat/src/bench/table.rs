@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::{Map, Value};
+use wad::Library;
 
 use super::{Args, pacing, peer, summarise};
 use crate::timedemo::{self, Frame};
@@ -15,7 +16,8 @@ pub fn print(args: &Args, wads: &[PathBuf]) -> Result<()> {
     let mut table = Table::default();
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for wad in wads {
-        for name in demos_of(wad)? {
+        let library = library_of(wad)?;
+        for name in DEMOS.into_iter().filter(|&name| library.find(name).is_some()) {
             let demo = args.timedemo(wad, name);
             let label = format!("{} {name}", wad.file_stem().unwrap_or_default().display());
             if let Some(mode) = args.pacing {
@@ -35,10 +37,9 @@ pub fn print(args: &Args, wads: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-fn demos_of(path: &Path) -> Result<Vec<&'static str>> {
+pub fn library_of(path: &Path) -> Result<Library> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let library = wad::Library::open(&path.display().to_string(), bytes)?;
-    Ok(DEMOS.into_iter().filter(|&name| library.find(name).is_some()).collect())
+    Ok(Library::open(&path.display().to_string(), bytes)?)
 }
 
 fn costs(ours: &[Frame], theirs: &[Frame]) -> Result<Map<String, Value>> {

@@ -1,0 +1,138 @@
+//! Projects a wall: its scale and its texture's column in each column of the screen.
+
+use core::ops::Range;
+
+use doom_world::{Angle, FINE_ANGLES, Fixed, Point, Sector, Seg, Side, arctangent, sine, tangent};
+
+use super::Stage;
+use super::light::Level;
+
+const MIN_SCALE: Fixed = Fixed(256);
+const MAX_SCALE: Fixed = Fixed::from_int(64);
+
+/// A seg that faces the eye.
+pub struct Sighting<'a> {
+    pub seg: &'a Seg,
+    pub index: u16,
+    pub to_start: Angle,
+}
+
+/// How a wall's texture falls on the columns of the screen.
+#[derive(Clone, Copy)]
+pub struct Mapping {
+    /// Pixels to a texel, carried back to column 0, and its change with each column.
+    scale: Fixed,
+    pub scale_step: Fixed,
+    /// How far the wall's line passes from the eye, and where in the texture it is nearest.
+    distance: Fixed,
+    nearest_texel: Fixed,
+    /// The fine angle from along the wall to the line of sight.
+    slant: u16,
+    pub level: Level,
+}
+
+impl Mapping {
+    #[inline]
+    pub fn scale_at(&self, column: usize) -> Fixed {
+        self.scale + self.scale_step * column as i32
+    }
+
+    /// Whether two walls lie along one line, as nearly as the tables that projected them can tell.
+    pub fn is_in_line_with(&self, other: &Self) -> bool {
+        let turn = usize::from(self.slant.abs_diff(other.slant));
+        let leeway =
+            Fixed::ONE + ((self.distance + self.nearest_texel.abs().max(other.nearest_texel.abs())) >> 9);
+        turn.min(FINE_ANGLES - turn) <= 2 && (self.distance - other.distance).abs() <= leeway
+    }
+
+    /// The texture's column in a column of the screen that has this bearing. `None` where the
+    /// wall is so nearly edge on that vanilla runs off the end of its table.
+    #[inline]
+    pub fn texel_at(&self, bearing: u16) -> Option<i32> {
+        // Counted from the other end, so that columns read the table forward, as the prefetcher likes.
+        let back = (HALF_TURN - 1).wrapping_sub(self.slant.into()).wrapping_sub(bearing.into()) % FINE_ANGLES;
+        let slope = i64::from(*TANGENTS.get(back)?);
+        // The whole part of `nearest_texel - (-slope) * distance`, with that product rounded down.
+        let rounded_up = i64::from(self.nearest_texel.0) << 16 | 0xffff;
+        Some((rounded_up.wrapping_add(slope * i64::from(self.distance.0)) >> 32) as i32)
+    }
+}
+
+const HALF_TURN: usize = FINE_ANGLES / 2;
+
+/// Not folded like the simulation's, since this is read for every column of every wall.
+static TANGENTS: [i32; HALF_TURN] = {
+    let (mut table, mut fine) = ([0; HALF_TURN], 0);
+    while fine < HALF_TURN {
+        table[fine] = tangent(fine).0;
+        fine += 1;
+    }
+    table
+};
+
+/// Texels to a pixel.
+#[inline]
+pub fn texel_step(scale: Fixed) -> Fixed {
+    Fixed(u32::MAX.checked_div(scale.0 as u32).unwrap_or(u32::MAX) as i32)
+}
+
+/// The wall's mapping, and its scale in the last column before that was rounded into a step.
+#[inline]
+pub fn project(
+    stage: &Stage,
+    sighting: &Sighting,
+    side: &Side,
+    front: &Sector,
+    columns: Range<usize>,
+) -> (Mapping, Fixed) {
+    let seg = sighting.seg;
+    let normal = seg.angle() + Angle::DEG_90;
+    let from_normal = normal - sighting.to_start;
+    let skew = from_normal.min(-from_normal).min(Angle::DEG_90);
+    let to_start = length(seg.start.point() - stage.eye());
+    let distance = to_start * (Angle::DEG_90 - skew).sin();
+    let along = to_start * skew.sin();
+    let nearest_texel = if from_normal < Angle::DEG_180 { -along } else { along };
+
+    let slant = (Angle::DEG_90 + stage.angle() - normal).fine();
+    let first_scale = scale(stage, slant, distance, columns.start);
+    let (last_scale, scale_step) = match columns.len() - 1 {
+        0 => (first_scale, Fixed::ZERO),
+        steps => {
+            let last_scale = scale(stage, slant, distance, columns.end - 1);
+            (last_scale, (last_scale - first_scale) / steps as i32)
+        }
+    };
+    let mapping = Mapping {
+        scale: first_scale - scale_step * columns.start as i32,
+        scale_step,
+        distance,
+        nearest_texel: nearest_texel + side.x_offset.into() + seg.offset.into(),
+        slant: slant as u16,
+        level: stage.lighting.of_wall(front.light, seg),
+    };
+    (mapping, last_scale)
+}
+
+/// Pixels to a texel where a column's ray meets a wall.
+#[inline(never)]
+fn scale(stage: &Stage, slant: usize, distance: Fixed, column: usize) -> Fixed {
+    let projection = stage.projection;
+    let ray = projection.rays[column];
+    let numerator = projection.focal_length * sine(ray.fine(slant));
+    let denominator = distance * ray.cosine();
+    if denominator > numerator >> 16 {
+        (numerator / denominator).clamp(MIN_SCALE, MAX_SCALE)
+    } else {
+        MAX_SCALE
+    }
+}
+
+/// The length of a vector, by way of its angle.
+#[inline]
+fn length(vector: Point) -> Fixed {
+    let (x, y) = (vector.x.abs(), vector.y.abs());
+    let (long, short) = (x.max(y), x.min(y));
+    let slope = if long.is_zero() { 0 } else { (short / long).0 as usize >> 5 };
+    long / (arctangent(slope) + Angle::DEG_90).sin()
+}
