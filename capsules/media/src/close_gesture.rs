@@ -9,6 +9,9 @@ use kernel::hil::touch::{Finger, TouchClient};
 
 pub const HOLD_MS: u32 = 2000;
 
+/// A finger may be missing from a few reports. One that is gone for longer was lifted.
+const LONGEST_GAP_MS: u32 = 50;
+
 /// A corner's side is this part of the panel's height: 10 mm on the YuzukiNeko.
 const CORNER_FRACTION: u16 = 5;
 
@@ -18,7 +21,8 @@ pub struct CloseGesture<'a> {
     alarm: &'a dyn Alarm<'a>,
     panel: Size,
     client: &'a dyn TouchClient,
-    holding: Cell<bool>,
+    /// Since when a corner has been empty. `None` while both are held.
+    gap_since: Cell<Option<u64>>,
     /// Whether this hold has closed an app already.
     spent: Cell<bool>,
 }
@@ -30,7 +34,7 @@ impl<'a> CloseGesture<'a> {
         panel: Size,
         client: &'a dyn TouchClient,
     ) -> Self {
-        Self { kernel, alarm, panel, client, holding: Cell::new(false), spent: Cell::new(false) }
+        Self { kernel, alarm, panel, client, gap_since: Cell::new(Some(0)), spent: Cell::new(false) }
     }
 }
 
@@ -41,12 +45,17 @@ impl TouchClient for CloseGesture<'_> {
             fingers.iter().any(|finger| finger.y < side && (left..left + side).contains(&finger.x))
         };
         let corners = [0, self.panel.width.saturating_sub(side)].map(in_corner);
-        self.holding.set(corners == [true; 2]);
-        // One finger may be missing from a report, so only leaving both corners calls the hold off.
-        if corners == [false; 2] {
+        let now = self.alarm.now();
+        let gap_since = self.gap_since.take().unwrap_or(now);
+        if now - gap_since > self.alarm.ticks_from_ms(LONGEST_GAP_MS) {
             self.alarm.disarm();
+        }
+        if corners == [false; 2] {
             self.spent.set(false);
-        } else if self.holding.get() && !self.spent.get() && !self.alarm.is_armed() {
+        }
+        if corners != [true; 2] {
+            self.gap_since.set(Some(gap_since));
+        } else if !self.spent.get() && !self.alarm.is_armed() {
             self.alarm.set_alarm_in_ms(HOLD_MS);
         }
         self.client.touched(fingers);
@@ -55,7 +64,7 @@ impl TouchClient for CloseGesture<'_> {
 
 impl AlarmClient for CloseGesture<'_> {
     fn alarm(&self) {
-        if let Some(front) = self.kernel.front().filter(|_| self.holding.get()) {
+        if let Some(front) = self.kernel.front().filter(|_| self.gap_since.get().is_none()) {
             self.spent.set(true);
             self.kernel.close(front);
         }
