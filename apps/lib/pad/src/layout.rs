@@ -104,17 +104,17 @@ impl<A> Layout<A> {
         self
     }
 
-    /// Swaps the hands' controls. Each cluster moves as one, so that an arrow to the left stays
-    /// left of an arrow to the right, and a row of keys stays in order.
+    /// Swaps the hands' controls. Buttons whose margins meet move as one, so that an arrow to the
+    /// left stays left of an arrow to the right, and a row of keys stays in order.
     fn mirror(&mut self) {
-        const CLUSTER_GAP: i32 = 20;
         let mut clusters: Vec<usize> = (0..self.controls.len()).collect();
         for (index, control) in self.controls.iter().enumerate() {
             for (other_index, other) in self.controls[..index].iter().enumerate() {
                 let buttons = matches!((&control.role, &other.role), (Role::Button(_), Role::Button(_)));
+                let reach = i32::from(control.margin) + i32::from(other.margin) + 1;
                 if buttons
                     && control.screens == other.screens
-                    && overlap(control.area.offset(CLUSTER_GAP), other.area)
+                    && overlap(control.area.offset(reach), other.area)
                 {
                     let (joined, kept) = (clusters[index], clusters[other_index]);
                     clusters

@@ -7,7 +7,7 @@ const TABLE: &str = "\
 version 1
 # action screens x y width height shape margin hold label
 l      play   100 100 100 100 box    12 50 :left
-r      play   210 100 100 100 box    12 50 :right
+r      play   220 100 100 100 box    12 50 :right
 a      play   400 100 100 100 box    12 50 A
 b      play   600 100 100 100 box    12 50 B
 c      play   800 100 100 100 round  12 50 Two words
@@ -42,7 +42,7 @@ fn five_fingers_hold_five_buttons() {
 fn the_margin_is_twelve_pixels_and_the_nearer_button_wins() {
     assert_eq!(touch(&mut new_pad(), 0, &[(388, 88)]), [Event::Press('a')]);
     assert_eq!(touch(&mut new_pad(), 0, &[(387, 150)]), [Event::Tap(Point::new(387, 150))]);
-    assert_eq!(touch(&mut new_pad(), 0, &[(207, 150)]), [Event::Press('r')]);
+    assert_eq!(touch(&mut new_pad(), 0, &[(211, 150)]), [Event::Press('r')]);
 }
 
 #[test]
