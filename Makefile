@@ -59,6 +59,7 @@ test-long: all $(WADS) $(QEMU) $(DISK_TOOLS)
 	cargo test --locked --release --package music --test whole_tracks
 	cargo test --locked --package hellcat --test all_power_cuts --test install
 	cargo test --locked --package hellcat --test whole_game_on_board
+	cargo test --locked --package hellcat --test sound_soak
 	HELLCAT_ROUNDS=10 cargo test --locked --package oracle
 	HELLCAT_FUZZ_SECONDS=600 cargo test --locked --package doom-game --test fuzz
 

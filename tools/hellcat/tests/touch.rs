@@ -16,12 +16,6 @@ const FORWARD: (u16, u16) = (168, 346);
 const LEFT: (u16, u16) = (60, 454);
 const FIRE_RIM: (u16, u16) = (924, 505);
 
-/// The picture that the display engine is given.
-fn picture(player: &Player) -> Vec<u16> {
-    let layer = player.machine.layers().into_iter().find(|layer| layer.channel == 0).unwrap();
-    player.machine.pixels(&layer).as_chunks().0.iter().map(|&pixel| u16::from_le_bytes(pixel)).collect()
-}
-
 fn drawn(game: &mut Game) -> Vec<u16> {
     let mut pixels = vec![0; Resolution::Original.frame_len()];
     game.draw(Frame { pixels: &mut pixels, stamp: &mut 0, zeroes_lines: false }, Fixed::ONE).unwrap();
@@ -37,7 +31,7 @@ fn under(picture: &[u16], (x, y): (u16, u16)) -> [f32; 3] {
 
 /// How far the panel is, around these points, from the picture with a tint over it: from 0 to 255.
 fn error(player: &Player, points: impl Iterator<Item = (u16, u16)>, tint: [u8; 3], opacity: f32) -> f32 {
-    let (panel, picture) = (player.machine.screenshot(), picture(player));
+    let (panel, picture) = (player.machine.screenshot(), player.picture());
     let errors: Vec<f32> = points
         .flat_map(|at| {
             let (shown, below) = (panel.pixel(at.0.into(), at.1.into()), under(&picture, at));
@@ -76,14 +70,14 @@ fn likeness_to_pistol(recording: &[i16], game: &Game) -> f64 {
 fn from_the_title_to_walking_turning_and_firing_with_three_fingers() {
     let mut player = Player::switch_on("freedoom2.wad", "");
     let title = drawn(&mut player.on_host(&[]));
-    assert!(picture(&player) == title);
+    assert!(player.picture() == title);
     // The scaler blends neighbours, except at the centre of a pixel of the picture.
     let centres = (47..320).flat_map(|x| (0..200).map(move |y| ((x * 32 + 16) / 10, (y * 96 + 48) / 25)));
     let scaling_error = error(&player, centres, WHITE, 0.0);
     assert!(scaling_error < 6.0, "{scaling_error}");
 
     player.tap((500, 400));
-    assert!(picture(&player) != title);
+    assert!(player.picture() != title);
     // Options, Controls, the layout of buttons; back twice; New Game, the easiest skill.
     [(1, 5), (2, 4), (0, 6)].into_iter().for_each(|(row, rows)| player.pick(row, rows));
     [MENU, MENU].into_iter().for_each(|back| player.tap(back));
@@ -107,7 +101,7 @@ fn from_the_title_to_walking_turning_and_firing_with_three_fingers() {
     let ammo_count = |picture: Vec<u16>| {
         picture[171 * 320..187 * 320].chunks(320).flat_map(|row| row[..48].to_vec()).collect::<Vec<_>>()
     };
-    assert!(ammo_count(picture(&player)) == ammo_count(drawn(&mut end)));
+    assert!(ammo_count(player.picture()) == ammo_count(drawn(&mut end)));
 
     assert!(likeness_to_pistol(&before[before.len() - during.len()..], &end) < 0.4);
     assert!(likeness_to_pistol(&during, &end) > 0.8);

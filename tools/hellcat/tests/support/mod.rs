@@ -3,9 +3,11 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod bodies;
 pub mod on_board;
 pub mod player;
 pub mod power_cuts;
+pub mod soak;
 pub mod title_loop;
 
 use std::path::{Path, PathBuf};

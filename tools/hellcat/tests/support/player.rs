@@ -4,7 +4,7 @@ use std::fs;
 
 use doom_game::{Game, MemoryHost, Options};
 use doom_render::PixelFormat;
-use f101_model::Machine;
+use f101_model::{FINGERS, Machine};
 use hellcat::card::CardImage;
 
 use super::{boot_with, card_with, ms, wad};
@@ -14,19 +14,26 @@ pub const MENU: (u16, u16) = (56, 84);
 pub const SAVE: (u16, u16) = (56, 196);
 pub const MAP: (u16, u16) = (968, 84);
 pub const FIRE: (u16, u16) = (924, 548);
+pub const USE: (u16, u16) = (948, 400);
+/// In the default layout: where the left thumb finds the stick, and where the right one only drags.
+pub const STICK: (u16, u16) = (200, 600);
+pub const DRAG: (u16, u16) = (700, 300);
 
-const FOLDER: &str = "hellcat/doom";
+pub const FOLDER: &str = "hellcat/doom";
 
 pub struct Player {
     pub machine: Machine,
     pub card: CardImage,
-    wad: &'static str,
+    pub wad: &'static str,
 }
 
 impl Player {
     /// The board with one game on its card, once the first picture is up.
     pub fn switch_on(game: &'static str, command: &str) -> Self {
-        let card = card_with(&[wad(game)]);
+        Self::switch_on_with(card_with(&[wad(game)]), game, command)
+    }
+
+    pub fn switch_on_with(card: CardImage, game: &'static str, command: &str) -> Self {
         let mut player = Self { machine: boot_with(Some(&card), command, 0), card, wad: game };
         player.wait(1000);
         player
@@ -48,9 +55,37 @@ impl Player {
         self.wait(120);
     }
 
-    /// Taps a row of a menu page. Rows are 29 of the picture's 200 high, and six end at its bottom.
+    /// Moves a finger sideways, and leaves it on the glass.
+    pub fn drag(&mut self, finger: usize, (x, y): (u16, u16), pixels: i16) {
+        for x in [x, x.strict_add_signed(pixels)] {
+            self.touch(finger, (x, y));
+            self.wait(50);
+        }
+    }
+
+    pub fn let_go(&mut self) {
+        (0..FINGERS).for_each(|finger| self.machine.lift(finger));
+        self.wait(100);
+    }
+
+    /// Taps a row of a menu page.
     pub fn pick(&mut self, row: u16, rows: u16) {
-        self.tap((400, (200 - 29 * (rows.max(5) - row) + 14) * 96 / 25));
+        self.tap((400, middle_of_row(row, rows)));
+    }
+
+    /// Types small letters and digits on the console's keyboard.
+    pub fn type_cheat(&mut self, cheat: &str) {
+        for character in cheat.chars() {
+            let usage = 4 + "abcdefghijklmnopqrstuvwxyz1234567890".find(character).unwrap() as u8;
+            [true, false].into_iter().for_each(|pressed| self.machine.key(usage, pressed));
+            self.wait(30);
+        }
+    }
+
+    /// The picture that the display engine is given.
+    pub fn picture(&self) -> Vec<u16> {
+        let layer = self.machine.layers().into_iter().find(|layer| layer.channel == 0).unwrap();
+        self.machine.pixels(&layer).as_chunks().0.iter().map(|&pixel| u16::from_le_bytes(pixel)).collect()
     }
 
     /// The same WAD on the host, with whatever Doom has stored on the card, after its first tic.
@@ -76,4 +111,9 @@ impl Player {
         self.wait(700);
         self.on_host(&["-loadgame", "6"])
     }
+}
+
+/// A menu's rows are 29 of the picture's 200 high, and six end at its bottom.
+fn middle_of_row(row: u16, rows: u16) -> u16 {
+    (200 - 29 * (rows.max(5) - row) + 14) * 96 / 25
 }
