@@ -19,6 +19,7 @@ use capsules_core::i2c_master::{self, I2CMasterDriver};
 use capsules_core::launch::{self, Launch};
 use capsules_core::low_level_debug::{self, LowLevelDebug};
 use capsules_core::process_console::ProcessConsole;
+use capsules_core::serial::{self, Serial};
 use capsules_core::supervisor::Supervisor;
 use capsules_core::system::{self, System};
 use capsules_core::terminal::Terminal;
@@ -39,7 +40,7 @@ use kernel::hil::i2c::{I2CDevice, I2CMaster};
 use kernel::hil::keys::Keyboard;
 use kernel::hil::time::Alarm;
 use kernel::hil::touch::MultiTouch;
-use kernel::hil::uart::Uart;
+use kernel::hil::uart::{Connector, Uart};
 use kernel::hil::watchdog::WatchDog;
 use kernel::platform::InterruptService;
 use kernel::process::Process;
@@ -155,6 +156,14 @@ impl Board {
     pub fn gpio(&self, pins: &'static [AppPin<'static>]) {
         let driver = static_init!(Gpio, Gpio::new(pins, self.kernel.create_grant(gpio::DRIVER))).setup();
         self.kernel.add_driver(gpio::DRIVER, driver);
+    }
+
+    /// Gives this UART to the app that opens it.
+    pub fn serial(&self, uart: &'static dyn Uart<'static>, connector: &'static dyn Connector) {
+        let driver =
+            &*static_init!(Serial, Serial::new(uart, connector, self.kernel.create_grant(serial::DRIVER)));
+        uart.set_client(driver);
+        self.kernel.add_driver(serial::DRIVER, driver);
     }
 
     /// Gives apps a share of this bus, but for the `reserved` addresses.

@@ -4,6 +4,7 @@
 #![no_main]
 
 mod bring_up;
+mod serial;
 
 use core::cell::Cell;
 
@@ -34,6 +35,7 @@ use kernel::{static_buf, static_init};
 use rv32::{Clint, Plic, Rv32};
 
 use crate::bring_up::{BringUp, Steps, check};
+use crate::serial::SerialPort;
 
 const DEFAULT_APP: &str = "launcher";
 
@@ -83,11 +85,14 @@ extern "C" fn main() -> ! {
     let twi = touch(&board, steps, pins, display.size());
     board.buttons(static_init!([Button; 1], [Button { pin: &pins[BUTTON], key: Some(BUTTON_KEY) }]));
     board.gpio(static_init!([AppPin; 2], SPARE.map(|number| AppPin::new(&pins[number]))));
+    let serial = &*static_init!(SerialPort, SerialPort::new(SPARE.map(|number| &pins[number])));
+    board.serial(&serial.uart, serial);
     steps.announce("watchdog");
     board.watchdog(&Watchdog);
 
     steps.announce("interrupts and memory protection");
-    let handlers = &*static_init!(Handlers<5>, Handlers::new([twi, dma, sd_host, port_d, console]));
+    let handlers =
+        &*static_init!(Handlers<6>, Handlers::new([&serial.uart, twi, dma, sd_host, port_d, console]));
     handlers.sources().into_iter().for_each(|source| plic.enable(source));
     let chip = Rv32::new(clint, plic, handlers);
     board

@@ -14,6 +14,7 @@ pub mod i2c_master;
 pub mod launch;
 pub mod low_level_debug;
 pub mod process_console;
+pub mod serial;
 pub mod supervisor;
 pub mod system;
 pub mod terminal;

@@ -41,6 +41,7 @@ register_bitfields![u32,
 // SAFETY: the UARTs are at this address, one after the other.
 const UARTS: StaticRef<[Registers; 6]> = unsafe { StaticRef::at(0x0250_0000) };
 
+const FASTEST: u32 = CRYSTAL_HZ / 16;
 /// What an empty transmit FIFO is sure to take. Its true depth has not been measured.
 const TRANSMIT_BURST: usize = 16;
 /// More than any receive FIFO holds, so that a stuck status bit cannot hold the kernel.
@@ -58,30 +59,52 @@ impl Uart {
         Self { index, client: OptionalCell::empty() }
     }
 
-    /// The receive pin must not be connected yet: a byte on its way in makes the UART ignore these settings.
-    pub fn start(&self, baud: u32) {
-        let (bus, registers) = (Bus::uart(self.index), &UARTS[self.index]);
+    /// Whether the divisor comes within 2% of this rate.
+    pub fn can_run_at(baud: u32) -> bool {
+        (50..=FASTEST).contains(&baud) && (FASTEST / divisor_for(baud)).abs_diff(baud) <= baud / 50
+    }
+
+    /// Lets the last bytes out, and forgets all settings.
+    pub fn reset(&self) {
+        let bus = Bus::uart(self.index);
         if bus.is_running() {
-            wait::until(DRAIN_LIMIT_US, || registers.status.is_set(STATUS::IDLE));
+            wait::until(DRAIN_LIMIT_US, || UARTS[self.index].status.is_set(STATUS::IDLE));
         }
         ccu::select_uart_clock();
         bus.restart();
+    }
+
+    /// The receive pin must not be connected yet: a byte on its way in makes the UART ignore these settings.
+    pub fn start(&self, baud: u32) {
+        let registers = &UARTS[self.index];
+        self.reset();
         registers.interrupts.set(0);
         registers
             .cause_and_fifos
             .write(FIFOS::ENABLE::SET + FIFOS::RESET_RECEIVE::SET + FIFOS::RESET_TRANSMIT::SET);
-        let divisor = (CRYSTAL_HZ / 16 + baud / 2) / baud;
+        let divisor = divisor_for(baud);
         registers.line.write(LINE::LENGTH::Eight + LINE::DIVISOR_ACCESS::SET);
         registers.data.set(divisor & 0xFF);
         registers.interrupts.set(divisor >> 8);
         registers.line.write(LINE::LENGTH::Eight);
+        self.listen();
     }
+
+    fn listen(&self) {
+        if self.client.get().is_some() && Bus::uart(self.index).is_running() {
+            UARTS[self.index].interrupts.modify(INTERRUPTS::RECEIVED::SET);
+        }
+    }
+}
+
+fn divisor_for(baud: u32) -> u32 {
+    (FASTEST + baud / 2) / baud
 }
 
 impl uart::Uart<'static> for Uart {
     fn set_client(&self, client: &'static dyn UartClient) {
         self.client.set(client);
-        UARTS[self.index].interrupts.modify(INTERRUPTS::RECEIVED::SET);
+        self.listen();
     }
 
     fn transmit(&self, bytes: &[u8]) -> usize {

@@ -1,5 +1,7 @@
 //! A serial port, at the level of its FIFOs. Buffering is a capsule's job.
 
+use crate::ErrorCode;
+
 pub trait Uart<'a> {
     /// Also starts reception.
     fn set_client(&self, client: &'a dyn UartClient);
@@ -13,4 +15,12 @@ pub trait UartClient {
     fn ready_to_transmit(&self);
 
     fn received(&self, byte: u8);
+}
+
+/// The wiring of a UART whose pins have other uses too.
+pub trait Connector {
+    /// Starts the UART and gives it the pins. `INVAL` if it cannot make this rate.
+    fn connect(&self, baud: u32) -> Result<(), ErrorCode>;
+
+    fn disconnect(&self);
 }

@@ -32,6 +32,7 @@ pub mod i2c;
 pub mod keys;
 pub mod launch;
 pub mod process;
+pub mod serial;
 #[doc(hidden)]
 pub mod start;
 pub mod syscall;

@@ -2,6 +2,6 @@
 //! `docs/syscalls.md`, since those are what must not change.
 
 suites!(
-    loader, syscalls, alarm, console, processes, pins, i2c, display, screen, audio, touch, keys, gt967,
-    jd9168s, sd_card, fuzz
+    loader, syscalls, alarm, console, processes, pins, i2c, display, screen, audio, touch, keys, serial,
+    gt967, jd9168s, sd_card, fuzz
 );
