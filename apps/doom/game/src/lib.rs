@@ -26,6 +26,7 @@ mod options;
 mod paint;
 mod screens;
 mod settings;
+mod sketch;
 mod store;
 mod text;
 pub mod trace;

@@ -35,6 +35,8 @@ pub struct Options {
     pub no_effects: bool,
     /// Plays as the reference traces were made: default settings, no messages, no DEHACKED lumps.
     pub trace: bool,
+    /// Also sends the view as lines, over the serial port.
+    pub vector: bool,
 }
 
 impl Options {
@@ -90,6 +92,7 @@ impl Options {
                 let slot = numbers.next().filter(|&slot| slot <= 7);
                 (self.load_slot, used) = (Some(slot.ok_or_else(|| needs("a slot from 0 to 7"))?), 1);
             }
+            "-vector" => self.vector = true,
             "-nodeh" => self.no_dehacked = true,
             "-fast" => self.fast = true,
             "-respawn" => self.respawn = true,

@@ -3,5 +3,7 @@ mod demos;
 mod patches;
 mod playing;
 mod saves;
+mod sketch;
+mod stencil;
 #[path = "../support/mod.rs"]
 mod support;

@@ -7,6 +7,7 @@ use core::ops::{Range, RangeInclusive};
 
 use doom_world::{Fixed, OutOfMemory, table::push};
 
+use super::cover::Cover;
 use super::surfaces::{Patch, Surfaces};
 use super::{Assets, Extent, Scene, Stage};
 use crate::{Class, Error, Figure, Mark, Sketch, Stroke};
@@ -19,7 +20,7 @@ impl Scene {
     pub fn sketch(&mut self, stage: &Stage, assets: &mut Assets, sketch: &mut Sketch) -> Result<(), Error> {
         sketch.strokes.clear();
         sketch.figures.clear();
-        let surfaces = Surfaces::new(self, stage)?;
+        let surfaces = &Surfaces::new(self, stage)?;
         let mut tracer =
             Tracer { stage, surfaces, strokes: &mut sketch.strokes, chains: Vec::new(), steps: Vec::new() };
         let mut spare = Vec::new();
@@ -31,9 +32,10 @@ impl Scene {
         }
         core::mem::take(&mut tracer.chains).iter().try_for_each(|chain| tracer.finish(chain))?;
 
-        for place in 0..self.billboards.order.len() {
+        let mut cover = Cover::new(stage.projection.width)?;
+        for place in (0..self.billboards.order.len()).rev() {
             let billboard = self.billboards.all[usize::from(self.billboards.order[place].1)];
-            if let Some([columns, rows]) = self.visible_box(stage, assets, &billboard)? {
+            if let Some([columns, rows]) = self.visible_box(stage, assets, &billboard, &mut cover)? {
                 let kind = stage.world.things[billboard.thing].kind;
                 let depth = (stage.projection.focal_length / billboard.scale).to_int() as u16;
                 let figure = Figure {
@@ -45,6 +47,7 @@ impl Scene {
                 push(&mut sketch.figures, figure)?;
             }
         }
+        sketch.figures.reverse();
         Ok(())
     }
 }
@@ -71,10 +74,6 @@ struct Chain {
 }
 
 impl Chain {
-    fn starting_at(joint: Joint) -> Self {
-        Self { first: joint, last: joint, slopes: Fixed::MIN..=Fixed::MAX }
-    }
-
     fn extended_to(&self, joint: Joint) -> Option<Self> {
         let run = (joint.column - self.first.column) as i32;
         let (slope, slack) =
@@ -86,7 +85,7 @@ impl Chain {
 
 struct Tracer<'a> {
     stage: &'a Stage<'a>,
-    surfaces: Surfaces<'a>,
+    surfaces: &'a Surfaces<'a>,
     strokes: &'a mut Vec<Stroke>,
     /// Those that reach the column before.
     chains: Vec<Chain>,
@@ -97,7 +96,9 @@ struct Tracer<'a> {
 impl Tracer<'_> {
     fn follow_level_edges(&mut self, column: usize, earlier: &mut Vec<Chain>) -> Result<(), OutOfMemory> {
         core::mem::swap(earlier, &mut self.chains);
+        self.chains.clear();
         self.steps.clear();
+        let mut open = &earlier[..];
         for pair in self.surfaces.in_column(column).windows(2) {
             let joint = Joint {
                 column,
@@ -120,17 +121,27 @@ impl Tracer<'_> {
                 };
                 related.then(|| chain.extended_to(joint)).flatten().map(|chain| (index, chain))
             };
-            let chain = match earlier.iter().enumerate().find_map(continues) {
+            // Edges do not cross, so the chains above the one that goes on have ended.
+            let chain = match open.iter().enumerate().find_map(continues) {
                 Some((index, chain)) => {
-                    let row = earlier.remove(index).last.row;
-                    push(&mut self.steps, row.min(joint.row)..row.max(joint.row))?;
+                    let row = open[index].last.row;
+                    open[..index].iter().try_for_each(|chain| self.finish(chain))?;
+                    open = &open[index + 1..];
+                    if row != joint.row {
+                        push(&mut self.steps, row.min(joint.row)..row.max(joint.row))?;
+                    }
                     chain
                 }
-                None => Chain::starting_at(joint),
+                None => {
+                    // Starting where the stroke before ends leaves no gap at a corner.
+                    let mut rows = open.iter().map(|chain| chain.last.row);
+                    let row = rows.find(|row| row.abs_diff(joint.row) <= 1).unwrap_or(joint.row);
+                    Chain { first: Joint { row, ..joint }, last: joint, slopes: Fixed::MIN..=Fixed::MAX }
+                }
             };
             push(&mut self.chains, chain)?;
         }
-        earlier.drain(..).try_for_each(|chain| self.finish(&chain))
+        open.iter().try_for_each(|chain| self.finish(chain))
     }
 
     fn finish(&mut self, &Chain { first, last, .. }: &Chain) -> Result<(), OutOfMemory> {

@@ -37,14 +37,6 @@ impl Mapping {
         self.scale + self.scale_step * column as i32
     }
 
-    /// Whether two walls lie along one line, as nearly as the tables that projected them can tell.
-    pub fn is_in_line_with(&self, other: &Self) -> bool {
-        let turn = usize::from(self.slant.abs_diff(other.slant));
-        let leeway =
-            Fixed::ONE + ((self.distance + self.nearest_texel.abs().max(other.nearest_texel.abs())) >> 9);
-        turn.min(FINE_ANGLES - turn) <= 2 && (self.distance - other.distance).abs() <= leeway
-    }
-
     /// The texture's column in a column of the screen that has this bearing. `None` where the
     /// wall is so nearly edge on that vanilla runs off the end of its table.
     #[inline]

@@ -6,6 +6,7 @@ use doom_world::Fixed;
 use wad::{Picture, Post};
 
 use super::brush::Brush;
+use super::cover::Cover;
 use super::extents::{Extent, Extents};
 use super::mapping::texel_step;
 use super::occluders::{Curtain, Occluder};
@@ -31,12 +32,14 @@ impl Scene {
         strips
     }
 
-    /// The columns and rows around the part of a thing that the walls leave to be seen.
+    /// The columns and rows around the part of a thing that the walls and the cover leave to be seen.
+    /// It then joins the cover.
     pub(super) fn visible_box(
         &mut self,
         stage: &Stage,
         assets: &mut Assets,
         thing: &Billboard,
+        cover: &mut Cover,
     ) -> Result<Option<[Range<usize>; 2]>, Error> {
         let mut visible: Option<[Range<usize>; 2]> = None;
         if clip(stage, thing, &self.occluders.walls, &self.extents, &mut self.open)
@@ -49,7 +52,7 @@ impl Scene {
                 thing.columns().start,
                 &self.open[thing.columns()],
                 |column, rows, _, _| {
-                    let rows = rows.rows();
+                    let Some(rows) = cover.add(column, rows.rows()) else { return };
                     let [all_columns, all_rows] = visible.get_or_insert([column..column, rows.clone()]);
                     all_columns.end = column + 1;
                     *all_rows = all_rows.start.min(rows.start)..all_rows.end.max(rows.end);

@@ -6,6 +6,7 @@
 
 mod bits;
 mod brush;
+mod cover;
 mod edges;
 mod extents;
 mod light;

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use doom_world::{Fixed, OutOfMemory, table::filled};
+use doom_world::{Fixed, Line, LineId, Map, OutOfMemory, Vertex, table::filled};
 
 use super::extents::{Extent, Run};
 use super::list::append;
@@ -12,7 +12,7 @@ use super::{Projection, Scene, Stage};
 /// Only shape counts: what lies in one plane is one surface, whatever its texture or light.
 #[derive(Clone, Copy)]
 pub enum Surface {
-    Wall(Mapping),
+    Wall(Mapping, LineId),
     Flat { height_from_eye: Fixed },
     Sky,
 }
@@ -26,6 +26,7 @@ pub struct Patch {
 
 pub struct Surfaces<'a> {
     projection: &'a Projection,
+    map: &'a Map,
     surfaces: Vec<Surface>,
     patches: Vec<Patch>,
     /// Where each column's patches start, and where the last one's end.
@@ -53,9 +54,15 @@ impl<'a> Surfaces<'a> {
             }
         }
         for column in starts.windows(2) {
-            patches[column[0]..column[1]].sort_unstable_by_key(|patch| patch.extent.top);
+            let column = &mut patches[column[0]..column[1]];
+            column.sort_unstable_by_key(|patch| patch.extent.top);
+            for lower in 1..column.len() {
+                if column[lower - 1].extent.bottom > column[lower].extent.top {
+                    separate(&mut column[lower - 1..=lower], &surfaces);
+                }
+            }
         }
-        Ok(Self { projection: stage.projection, surfaces, patches, starts })
+        Ok(Self { projection: stage.projection, map: &stage.world.map, surfaces, patches, starts })
     }
 
     pub fn in_column(&self, column: usize) -> &[Patch] {
@@ -66,7 +73,9 @@ impl<'a> Surfaces<'a> {
     pub fn are_one(&self, one: u16, other: u16) -> bool {
         one == other
             || match (&self.surfaces[usize::from(one)], &self.surfaces[usize::from(other)]) {
-                (Surface::Wall(one), Surface::Wall(other)) => one.is_in_line_with(other),
+                (Surface::Wall(_, one), Surface::Wall(_, other)) => {
+                    are_in_line(&self.map.lines[*one], &self.map.lines[*other])
+                }
                 (Surface::Flat { height_from_eye: one }, Surface::Flat { height_from_eye: other }) => {
                     one == other
                 }
@@ -78,10 +87,36 @@ impl<'a> Surfaces<'a> {
     /// The depth, in map units, of the nearer of two surfaces at a pixel.
     pub fn depth(&self, surfaces: [u16; 2], column: usize, row: usize) -> u16 {
         let depths = surfaces.map(|surface| match &self.surfaces[usize::from(surface)] {
-            Surface::Wall(mapping) => self.projection.focal_length / mapping.scale_at(column),
+            Surface::Wall(mapping, _) => self.projection.focal_length / mapping.scale_at(column),
             Surface::Flat { height_from_eye } => height_from_eye.abs() * self.projection.row_depths[row],
             Surface::Sky => Fixed::MAX,
         });
         depths.into_iter().fold(u32::MAX, |nearest, depth| nearest.min(depth.0 as u32 >> 16)) as u16
     }
+}
+
+/// Gives the rows that two patches share to the flat, which is painted last. A patch that loses all its rows
+/// goes on as part of the other.
+#[cold]
+fn separate(pair: &mut [Patch], surfaces: &[Surface]) {
+    let [upper, lower] = pair else { return };
+    if matches!(surfaces[usize::from(upper.surface)], Surface::Wall(..)) {
+        upper.extent.bottom = lower.extent.top;
+    } else {
+        lower.extent.top = upper.extent.bottom;
+        lower.extent.bottom = lower.extent.bottom.max(lower.extent.top);
+    }
+    if upper.extent.is_empty() {
+        upper.surface = lower.surface;
+    } else if lower.extent.is_empty() {
+        lower.surface = upper.surface;
+    }
+}
+
+fn are_in_line(one: &Line, other: &Line) -> bool {
+    let from_start = |to: Vertex| {
+        [(to.x, one.start.x), (to.y, one.start.y)].map(|(to, start)| i64::from(to) - i64::from(start))
+    };
+    let [across, up] = from_start(one.end);
+    [other.start, other.end].map(from_start).iter().all(|[x, y]| x * up == y * across)
 }

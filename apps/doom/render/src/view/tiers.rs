@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use doom_world::{Fixed, OutOfMemory, TextureId};
+use doom_world::{Fixed, LineId, OutOfMemory, TextureId};
 
 use super::brush::{Brush, MAX_STRIPS};
 use super::extents::{Extent, Extents, Run};
@@ -24,6 +24,7 @@ struct Tier {
     horizon_texel: Fixed,
     texture: TextureId,
     next_in_strip: u16,
+    line: LineId,
 }
 
 #[derive(Default)]
@@ -46,15 +47,18 @@ impl Tiers {
         texture: TextureId,
         horizon_texel: Fixed,
         mapping: Mapping,
+        line: LineId,
     ) -> Result<(), OutOfMemory> {
         let first = &mut self.first_in_strip[usize::from(run.start) / LINE_PIXELS];
-        *first =
-            append(&mut self.tiers, Tier { run, mapping, horizon_texel, texture, next_in_strip: *first })?;
+        *first = append(
+            &mut self.tiers,
+            Tier { run, mapping, horizon_texel, texture, next_in_strip: *first, line },
+        )?;
         Ok(())
     }
 
     pub fn surfaces(&self) -> impl Iterator<Item = (Run, Surface)> {
-        self.tiers.iter().map(|tier| (tier.run, Surface::Wall(tier.mapping)))
+        self.tiers.iter().map(|tier| (tier.run, Surface::Wall(tier.mapping, tier.line)))
     }
 
     #[inline(never)]

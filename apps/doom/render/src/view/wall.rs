@@ -117,7 +117,7 @@ impl Scene {
         let height_of = |texture| Fixed::from_int(catalog.textures[texture].height.into());
         let mut tier = |run, texture, texture_top: Fixed| {
             let top_texel = texture_top - wall.eye_z + side.y_offset.into();
-            tiers.add(run, catalog.texture_gallery.shown(texture), top_texel, mapping)
+            tiers.add(run, catalog.texture_gallery.shown(texture), top_texel, mapping, seg.line)
         };
         let lower_unpegged = seg.flags.contains(LineFlags::LOWER_UNPEGGED);
         let height = stage.projection.height as i32;
