@@ -19,7 +19,11 @@ pub struct Args {
 }
 
 pub fn open(path: &Path) -> Result<SerialPort> {
-    SerialPort::open(path, BAUD).or_else(|error| match error.kind() {
+    open_at(path, BAUD)
+}
+
+pub fn open_at(path: &Path, baud: u32) -> Result<SerialPort> {
+    SerialPort::open(path, baud).or_else(|error| match error.kind() {
         ErrorKind::PermissionDenied => {
             bail!(
                 "you may not use {}: join its group (`sudo adduser $USER dialout`) and log in again",

@@ -15,6 +15,7 @@ pub mod symbols;
 pub mod test;
 pub mod timedemo;
 pub mod trace;
+pub mod vector;
 
 use anyhow::Result;
 use clap::Parser;
@@ -28,6 +29,7 @@ pub enum Command {
     Flash(flash::Args),
     Console(console::Args),
     Trace(trace::Args),
+    Vector(vector::Args),
     Bench(bench::Args),
     Test(test::Args),
     New(new::Args),
@@ -42,6 +44,7 @@ impl Command {
         match self {
             Self::Run(args) => run::run(&args),
             Self::Trace(args) => trace::run(&args),
+            Self::Vector(args) => vector::run(&args),
             Self::Bench(args) => bench::run(&args),
             Self::Test(args) => test::run(&args),
             Self::New(args) => new::run(&args),

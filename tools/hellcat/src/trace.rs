@@ -42,7 +42,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn print(args: &Args, host: &mut MemoryHost) -> Result<()> {
-    let mut tracer = open(args, host)?;
+    let mut tracer = open(&args.iwad, &args.file, &args.demo, host)?;
     let mut row = tracer.tick(host)?;
     let mut on_board = args.on_board.then(|| checksums_on_board(args)).transpose()?.map(Vec::into_iter);
     let unknown = "\t-".repeat(HEADER.split('\t').count() - 2);
@@ -74,7 +74,7 @@ fn checksums_on_board(args: &Args) -> Result<Vec<u32>> {
     picture_checksums(&Timedemo { iwad, files, demo, options: "-trace", image: image.as_deref(), seed: 0 })
 }
 
-fn open(args: &Args, host: &mut MemoryHost) -> Result<Tracer> {
+pub(crate) fn open(iwad: &Path, files: &[PathBuf], demo: &str, host: &mut MemoryHost) -> Result<Tracer> {
     let mut load = |path: &Path| -> Result<String> {
         let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         // An absolute path cannot be taken for an option.
@@ -82,9 +82,9 @@ fn open(args: &Args, host: &mut MemoryHost) -> Result<Tracer> {
         host.files.insert(name.clone(), bytes.into());
         Ok(name)
     };
-    let demo = if Path::new(&args.demo).is_file() { load(args.demo.as_ref())? } else { args.demo.clone() };
-    let mut arguments = vec!["-iwad".into(), load(&args.iwad)?, "-timedemo".into(), demo];
-    for file in &args.file {
+    let demo = if Path::new(demo).is_file() { load(demo.as_ref())? } else { demo.into() };
+    let mut arguments = vec!["-iwad".into(), load(iwad)?, "-timedemo".into(), demo];
+    for file in files {
         arguments.push(load(file)?);
     }
     Ok(Tracer::new(&arguments.iter().map(String::as_str).collect::<Vec<_>>(), host)?)

@@ -14,6 +14,7 @@ mod panel;
 mod session;
 mod sound;
 mod soundtrack;
+mod vector;
 mod weapons;
 
 use alloc::string::ToString;

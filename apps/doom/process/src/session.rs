@@ -12,6 +12,7 @@ use crate::board::Board;
 use crate::controls::Controls;
 use crate::pace::Pace;
 use crate::soundtrack::Soundtrack;
+use crate::vector::VectorLink;
 
 /// No reading ahead starts later than this into a picture's time, so that it ends before the next is due.
 const PREFETCH_TIME: Duration = Duration::from_millis(9);
@@ -20,13 +21,15 @@ pub struct Session {
     game: Game,
     board: Board,
     zeroes_lines: bool,
+    vector: Option<VectorLink>,
 }
 
 impl Session {
     pub fn start(options: &Options, mut board: Board) -> Result<Self, Error> {
         // The other half is for the level, the frames and the sounds.
         let game = Game::new(options, PixelFormat::Rgb565, heap::available() / 2, &mut board)?;
-        Ok(Self { game, board, zeroes_lines: process::has_cache_block_zero() })
+        let vector = options.vector.then(VectorLink::open).transpose()?;
+        Ok(Self { game, board, vector, zeroes_lines: process::has_cache_block_zero() })
     }
 
     /// One picture for each tic, as fast as the panel takes them, with no sound and no controls.
@@ -44,6 +47,7 @@ impl Session {
                     _ => {}
                 }
             }
+            self.vector.iter_mut().try_for_each(|link| link.send(&mut self.game))?;
             let frame = self.draw(Fixed::ONE)?;
             self.present(frame)?;
         }
@@ -81,6 +85,7 @@ impl Session {
                         (_, None) => {}
                     }
                 }
+                self.vector.iter_mut().try_for_each(|link| link.exchange(&mut self.game, &mut self.board))?;
                 soundtrack.iter_mut().for_each(|soundtrack| soundtrack.keep_up_with(&mut self.game));
                 sound.refill();
                 stale = true;

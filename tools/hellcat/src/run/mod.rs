@@ -1,13 +1,13 @@
 //! `hellcat run`: boots the image on the machine model.
 
 mod debugger;
-mod keyboard;
+pub(crate) mod keyboard;
 mod on_qemu;
 mod record;
 mod script;
 mod session;
-mod speaker;
-mod window;
+pub(crate) mod speaker;
+pub(crate) mod window;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -18,6 +18,7 @@ use f101_model::{Choices, Machine};
 pub use record::{save_screenshot, stats_json};
 pub use script::Script;
 use session::Session;
+pub(crate) use session::watch_interrupts;
 use window::Window;
 
 use crate::card::{CardImage, name_of};
@@ -89,7 +90,7 @@ pub struct Args {
     pub profile: Option<PathBuf>,
 }
 
-fn seconds(text: &str) -> Result<Duration> {
+pub(crate) fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }
 

@@ -34,17 +34,23 @@ pub struct Session {
     recording: Option<Recording>,
 }
 
+/// A flag that the first Ctrl-C sets. The second ends the program.
+pub fn watch_interrupts() -> Result<Arc<AtomicBool>> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, interrupted.clone())?;
+        signal_hook::flag::register(signal, interrupted.clone())?;
+    }
+    Ok(interrupted)
+}
+
 impl Session {
     pub fn new(mut board: Board, script: Script, args: &Args) -> Result<Self> {
         let debugger = args.gdb.map(|port| Debugger::wait_for(port, &mut board)).transpose()?;
         if args.profile.is_some() {
             board.machine.start_profile();
         }
-        let interrupted = Arc::new(AtomicBool::new(false));
-        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
-            signal_hook::flag::register_conditional_default(signal, interrupted.clone())?;
-            signal_hook::flag::register(signal, interrupted.clone())?;
-        }
+        let interrupted = watch_interrupts()?;
         let (keys, typed) = mpsc::sync_channel(4096);
         std::thread::spawn(move || {
             io::stdin().lock().bytes().map_while(Result::ok).try_for_each(|byte| keys.send(byte))

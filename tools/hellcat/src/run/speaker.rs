@@ -22,6 +22,7 @@ type Recover = unsafe extern "C" fn(Pcm, c_int, c_int) -> c_int;
 
 struct Alsa {
     pcm: Pcm,
+    channels: usize,
     write: Write,
     recover: Recover,
     _library: Library,
@@ -31,7 +32,7 @@ struct Alsa {
 unsafe impl Send for Alsa {}
 
 impl Alsa {
-    fn open() -> Result<Self> {
+    fn open(channels: u32, hz: u32) -> Result<Self> {
         // SAFETY: each type is the function's signature in <alsa/pcm.h>, and the library is kept for as long
         // as its functions are. `pcm` is used only once it has been opened.
         unsafe {
@@ -42,17 +43,25 @@ impl Alsa {
             let (write, recover) = (*library.get("snd_pcm_writei")?, *library.get("snd_pcm_recover")?);
             let mut pcm = std::ptr::null_mut();
             let ready = open(&mut pcm, c"default".as_ptr(), PLAYBACK, 0) == 0
-                && configure(pcm, SIGNED_16_LITTLE_ENDIAN, INTERLEAVED, 1, SOUND_HZ, 1, LATENCY_MICROSECONDS)
-                    == 0;
+                && configure(
+                    pcm,
+                    SIGNED_16_LITTLE_ENDIAN,
+                    INTERLEAVED,
+                    channels,
+                    hz,
+                    1,
+                    LATENCY_MICROSECONDS,
+                ) == 0;
             ensure!(ready, "ALSA has no default device that can play");
-            Ok(Self { pcm, write, recover, _library: library })
+            Ok(Self { pcm, channels: channels as usize, write, recover, _library: library })
         }
     }
 
     fn play(&self, samples: &[i16]) {
-        // SAFETY: the handle is open for mono 16-bit frames, and the slice holds as many as are named.
+        // SAFETY: the handle is open for 16-bit frames of so many channels, and the slice holds as many as are named.
         unsafe {
-            let write = || (self.write)(self.pcm, samples.as_ptr(), samples.len() as c_ulong);
+            let write =
+                || (self.write)(self.pcm, samples.as_ptr(), (samples.len() / self.channels) as c_ulong);
             let status = write();
             if status < 0 && (self.recover)(self.pcm, status as c_int, 1) == 0 {
                 write();
@@ -65,7 +74,12 @@ pub struct Speaker(mpsc::SyncSender<Vec<i16>>);
 
 impl Speaker {
     pub fn open() -> Result<Self> {
-        let alsa = Alsa::open()?;
+        Self::open_for(1, SOUND_HZ)
+    }
+
+    /// The channels take turns in the samples.
+    pub fn open_for(channels: u32, hz: u32) -> Result<Self> {
+        let alsa = Alsa::open(channels, hz)?;
         let (sender, slices) = mpsc::sync_channel::<Vec<i16>>(QUEUED_SLICES);
         std::thread::spawn(move || slices.iter().for_each(|samples| alsa.play(&samples)));
         Ok(Self(sender))

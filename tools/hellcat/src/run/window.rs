@@ -13,7 +13,7 @@ use super::speaker::Speaker;
 
 const SLICE: Duration = Duration::from_millis(8);
 /// A host that is further behind than this lets the time go, and does not race to catch up.
-const LONGEST_LAG: Duration = Duration::from_millis(100);
+pub const LONGEST_LAG: Duration = Duration::from_millis(100);
 /// Apps may draw into an overlay that is on show, which no register tells of.
 const LONGEST_STILL: Duration = Duration::from_millis(100);
 const POINTER: usize = 0;
@@ -27,7 +27,7 @@ pub struct Window {
     finger_resting: bool,
 }
 
-struct Keys(mpsc::Sender<(Key, bool)>);
+pub struct Keys(pub mpsc::Sender<(Key, bool)>);
 
 impl InputCallback for Keys {
     fn add_char(&mut self, _: u32) {}

@@ -1,0 +1,5 @@
+mod files;
+mod protocol;
+mod stream;
+#[path = "../support/mod.rs"]
+mod support;
