@@ -366,6 +366,7 @@ impl Game {
         self.wake_up();
         self.play_music(music::of_level(self.world.level), true);
         self.audio.emit(Event::LevelLoaded);
+        self.outbox.give_way();
         Ok(())
     }
 

@@ -192,8 +192,12 @@ impl Game {
     /// Reads one more of the graphics that this level will need, and tells whether there was one.
     pub fn prefetch(&mut self) -> Result<bool, Error> {
         let Art { graphics, library, .. } = &mut self.art;
-        Ok(matches!(self.scene, Scene::Level)
-            && self.display.renderer.prefetch(graphics, library, &self.world)?)
+        let may_read = matches!(self.scene, Scene::Level) && !self.outbox.is_busy;
+        let has_read = may_read && self.display.renderer.prefetch(graphics, library, &self.world)?;
+        if has_read {
+            self.outbox.give_way();
+        }
+        Ok(has_read)
     }
 
     pub fn library(&self) -> &Library {

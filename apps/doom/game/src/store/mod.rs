@@ -33,10 +33,18 @@ struct Write {
 #[derive(Default)]
 pub struct Outbox {
     writes: VecDeque<Write>,
-    is_busy: bool,
+    pub is_busy: bool,
+    /// For how many more tics no write starts in the background.
+    patience: u8,
 }
 
 impl Outbox {
+    /// Lets a level's graphics be read first. A read waits for the write under way, which on a
+    /// slow card would stop the game.
+    pub fn give_way(&mut self) {
+        self.patience = 5;
+    }
+
     /// Moves on by one write at most. Returns its receipt.
     fn advance(&mut self, host: &mut dyn Host, wait: bool) -> Result<Option<&'static str>, Error> {
         let Some(write) = self.writes.front_mut() else { return Ok(None) };
@@ -63,7 +71,8 @@ impl Outbox {
 impl Game {
     /// With `wait`, this returns only when everything is on the card.
     pub(crate) fn run_outbox(&mut self, host: &mut dyn Host, wait: bool) {
-        while !self.outbox.writes.is_empty() {
+        self.outbox.patience = self.outbox.patience.saturating_sub(1);
+        while !self.outbox.writes.is_empty() && (wait || self.outbox.is_busy || self.outbox.patience == 0) {
             match self.outbox.advance(host, wait) {
                 Ok(receipt) => receipt.into_iter().for_each(|key| self.message.show(self.texts.get(key))),
                 Err(error) => self.give_up_writing(&error, host),
