@@ -362,11 +362,11 @@ impl Game {
         load(self, &mut Terse::new(host))?;
         (self.scene, self.viewpoint) = (Scene::Level, self.console);
         self.display.renderer.enter_level();
+        self.outbox.hold_back();
         self.automap.enter_level();
         self.wake_up();
         self.play_music(music::of_level(self.world.level), true);
         self.audio.emit(Event::LevelLoaded);
-        self.outbox.give_way();
         Ok(())
     }
 

@@ -189,13 +189,14 @@ impl Game {
         self.audio.ended(channel);
     }
 
-    /// Reads one more of the graphics that this level will need, and tells whether there was one.
+    /// Reads one more of the graphics that this level will need, and tells whether it did.
+    /// It does not while the card is being written.
     pub fn prefetch(&mut self) -> Result<bool, Error> {
         let Art { graphics, library, .. } = &mut self.art;
-        let may_read = matches!(self.scene, Scene::Level) && !self.outbox.is_busy;
-        let has_read = may_read && self.display.renderer.prefetch(graphics, library, &self.world)?;
+        let is_free = matches!(self.scene, Scene::Level) && !self.outbox.is_busy();
+        let has_read = is_free && self.display.renderer.prefetch(graphics, library, &self.world)?;
         if has_read {
-            self.outbox.give_way();
+            self.outbox.hold_back();
         }
         Ok(has_read)
     }

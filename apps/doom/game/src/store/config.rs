@@ -60,7 +60,11 @@ impl Game {
 
     /// Writes the settings if they have changed, once the player has left the menus.
     pub(crate) fn keep_settings(&mut self, host: &mut dyn Host) {
-        if self.settings != self.stored_settings && !self.menu.is_open() && self.outbox.writes.is_empty() {
+        if self.settings == self.stored_settings || self.menu.is_open() {
+            return;
+        }
+        self.outbox.is_urgent = true;
+        if self.outbox.writes.is_empty() {
             self.stored_settings = self.settings;
             if let Err(error) = settings_file().write(&self.settings.0, None, &mut self.outbox, host) {
                 self.mention(&error, host);

@@ -7,24 +7,18 @@ mod twin;
 
 use alloc::{collections::VecDeque, string::String, vec::Vec};
 
-use doom_world::table::filled;
 pub use recording::Recording;
 pub use saves::{Entry, Slot};
 
 use crate::{Error, Game, Host, Problem};
 
-/// How many zeros are written at a time to give a new file its size.
-const PADDING_STEP: u32 = 32 << 10;
-
-enum Data {
-    Bytes(Vec<u8>),
-    Zeros { until: u32 },
-}
+/// For how long writes are held back after a sign that the level's pictures are still being read.
+const HOLD_TICS: u8 = 10;
 
 struct Write {
     path: String,
     offset: u32,
-    data: Data,
+    bytes: Vec<u8>,
     /// The name of what to say once it is on the card.
     receipt: Option<&'static str>,
 }
@@ -33,36 +27,38 @@ struct Write {
 #[derive(Default)]
 pub struct Outbox {
     writes: VecDeque<Write>,
-    pub is_busy: bool,
-    /// For how many more tics no write starts in the background.
-    patience: u8,
+    is_busy: bool,
+    held_for: u8,
+    /// Whether the player has asked for one of the writes.
+    is_urgent: bool,
 }
 
 impl Outbox {
-    /// Lets a level's graphics be read first. A read waits for the write under way, which on a
-    /// slow card would stop the game.
-    pub fn give_way(&mut self) {
-        self.patience = 5;
+    pub fn is_busy(&self) -> bool {
+        self.is_busy
+    }
+
+    /// Reads wait for a write that is under way, and a slow card takes seconds over a new file. So
+    /// the pictures go first, unless the player has saved or changed a setting.
+    pub fn hold_back(&mut self) {
+        self.held_for = HOLD_TICS;
     }
 
     /// Moves on by one write at most. Returns its receipt.
     fn advance(&mut self, host: &mut dyn Host, wait: bool) -> Result<Option<&'static str>, Error> {
-        let Some(write) = self.writes.front_mut() else { return Ok(None) };
+        self.held_for = self.held_for.saturating_sub(1);
+        let may_start = wait || self.held_for == 0 || self.is_urgent;
+        let Some(write) = self.writes.front_mut().filter(|_| may_start || self.is_busy) else {
+            return Ok(None);
+        };
         if !self.is_busy {
-            let bytes = match &mut write.data {
-                Data::Bytes(bytes) => core::mem::take(bytes),
-                Data::Zeros { until } => filled(0, (*until - write.offset).min(PADDING_STEP) as usize)?,
-            };
-            let offset = write.offset;
-            write.offset += bytes.len() as u32;
-            host.write(&write.path, offset, bytes);
+            host.write(&write.path, write.offset, core::mem::take(&mut write.bytes));
         }
         let outcome = host.written(wait);
         self.is_busy = outcome.is_none();
         match outcome {
             None => Ok(None),
             Some(Err(cause)) => Err(Error::in_file(&write.path, Problem::Unwritable(cause))),
-            Some(Ok(())) if matches!(write.data, Data::Zeros { until } if write.offset < until) => Ok(None),
             Some(Ok(())) => Ok(self.writes.pop_front().and_then(|write| write.receipt)),
         }
     }
@@ -71,16 +67,16 @@ impl Outbox {
 impl Game {
     /// With `wait`, this returns only when everything is on the card.
     pub(crate) fn run_outbox(&mut self, host: &mut dyn Host, wait: bool) {
-        self.outbox.patience = self.outbox.patience.saturating_sub(1);
-        while !self.outbox.writes.is_empty() && (wait || self.outbox.is_busy || self.outbox.patience == 0) {
+        while !self.outbox.writes.is_empty() {
             match self.outbox.advance(host, wait) {
                 Ok(receipt) => receipt.into_iter().for_each(|key| self.message.show(self.texts.get(key))),
                 Err(error) => self.give_up_writing(&error, host),
             }
             if !wait {
-                return;
+                break;
             }
         }
+        self.outbox.is_urgent &= !self.outbox.writes.is_empty();
     }
 
     /// Only a save that the player asked for is worth stopping the game for.

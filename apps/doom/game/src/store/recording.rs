@@ -4,7 +4,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use doom_world::{Command, Level, Setup};
 
-use super::{Data, Outbox, Write};
+use super::{Outbox, Write};
 use crate::{content::has_extension, demo};
 
 /// Three seconds or so.
@@ -42,11 +42,6 @@ impl Recording {
         let (offset, mut bytes) = (self.written, core::mem::take(&mut self.piece));
         self.written += bytes.len() as u32;
         bytes.push(demo::END);
-        outbox.writes.push_back(Write {
-            path: self.path.clone(),
-            offset,
-            data: Data::Bytes(bytes),
-            receipt: None,
-        });
+        outbox.writes.push_back(Write { path: self.path.clone(), offset, bytes, receipt: None });
     }
 }

@@ -133,6 +133,7 @@ impl Game {
         if self.outbox.writes.iter().any(|write| write.path == file.path) {
             self.run_outbox(host, true);
         }
+        self.outbox.is_urgent |= slot != Slot::Automatic;
         file.write(&bytes, (slot != Slot::Automatic).then_some("GGSAVED"), &mut self.outbox, host)
     }
 

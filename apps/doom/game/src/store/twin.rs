@@ -5,10 +5,13 @@
 
 use alloc::{string::String, vec::Vec};
 
-use doom_world::{Flaw, table::reserved};
+use doom_world::{
+    Flaw,
+    table::{filled, reserved},
+};
 use wad::Source;
 
-use super::{Data, Outbox, Write};
+use super::{Outbox, Write};
 use crate::{Error, Host, Problem, host::File};
 
 const HEADER_SIZE: usize = 16;
@@ -81,18 +84,17 @@ impl TwinFile {
         let checksum = crc32fast::hash(&bytes[CHECKED_FROM..]);
         bytes[self.mark.len()..CHECKED_FROM].copy_from_slice(&checksum.to_le_bytes());
 
-        let until = 2 * self.half_size;
-        if size < until.into() {
-            let data = Data::Zeros { until };
+        if let Some(missing @ 1..) = u64::from(2 * self.half_size).checked_sub(size) {
+            let bytes = filled(0, missing as usize)?;
             outbox.writes.push_back(Write {
                 path: self.path.clone(),
                 offset: size as u32,
-                data,
+                bytes,
                 receipt: None,
             });
         }
         let offset = if first > second { self.half_size } else { 0 };
-        outbox.writes.push_back(Write { path: self.path.clone(), offset, data: Data::Bytes(bytes), receipt });
+        outbox.writes.push_back(Write { path: self.path.clone(), offset, bytes, receipt });
         Ok(())
     }
 
