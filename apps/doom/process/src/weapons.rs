@@ -30,11 +30,11 @@ pub struct WeaponButtons {
 
 impl WeaponButtons {
     pub fn update(&mut self, pad: &mut Pad<Action>, game: &Game) {
-        let Some(player) = game.player() else { return };
+        let Some((world, player)) = game.world().zip(game.player()) else { return };
         for (shown, (control, weapons)) in self.shown.iter_mut().zip(SLOTS) {
             let owned = weapons
                 .iter()
-                .find(|&&(weapon, _)| player.weapons[weapon as usize])
+                .find(|&&(weapon, _)| player.weapons[weapon as usize] && world.edition.allows(weapon))
                 .map(|&(_, sprite)| sprite);
             pad.set_enabled(Action::Control(control), owned.is_some());
             if core::mem::replace(shown, owned) != owned
