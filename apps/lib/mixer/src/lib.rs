@@ -24,6 +24,9 @@ pub const CHANNELS: usize = 8;
 /// The samples that are mixed at a time, and the length of a ramp: 1.3 ms.
 pub const BLOCK: usize = 64;
 
+/// A gain's fraction. The sum keeps these bits, which spares each voice a shift.
+const GAIN_BITS: u32 = 8;
+
 /// Recorded sound.
 #[derive(Clone)]
 pub struct Clip {
@@ -68,7 +71,7 @@ impl Mixer {
 
     /// Mixes the next block over what `block` holds, which is music or silence.
     pub fn mix(&mut self, block: &mut [i16; BLOCK]) {
-        let mut sum = block.map(i32::from);
+        let mut sum = block.map(|sample| i32::from(sample) << GAIN_BITS);
         for channel in &mut self.channels {
             channel.take_if(|voice| !voice.add_to(&mut sum));
         }

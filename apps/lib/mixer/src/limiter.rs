@@ -1,4 +1,4 @@
-use crate::BLOCK;
+use crate::{BLOCK, GAIN_BITS};
 
 const UNITY_BITS: u32 = 12;
 const UNITY: i32 = 1 << UNITY_BITS;
@@ -20,17 +20,17 @@ impl Default for Limiter {
 }
 
 impl Limiter {
-    /// Takes a block, and gives the one before it.
+    /// Takes a block with [`GAIN_BITS`] of fraction, and gives the one before it.
     pub fn process(&mut self, input: &[i32; BLOCK], output: &mut [i16; BLOCK]) {
         const LOUDEST: i32 = i16::MAX as i32 - 1;
-        let peak = input.iter().fold(LOUDEST, |peak, sample| peak.max(sample.abs()));
+        let peak = input.iter().fold(LOUDEST, |peak, sample| peak.max((sample >> GAIN_BITS).abs()));
         let ceiling = LOUDEST * UNITY / peak;
         let wanted = (self.gain + RELEASE).min(ceiling).min(self.waiting_ceiling);
 
         let mut gain = self.gain * BLOCK as i32;
         for ((output, waiting), &input) in output.iter_mut().zip(&mut self.waiting).zip(input) {
             *output = ((*waiting * (gain >> BLOCK.ilog2())) >> UNITY_BITS) as i16;
-            *waiting = input;
+            *waiting = input >> GAIN_BITS;
             gain += wanted - self.gain;
         }
         (self.gain, self.waiting_ceiling) = (wanted, ceiling);

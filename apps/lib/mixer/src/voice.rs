@@ -46,21 +46,31 @@ impl Voice {
         };
 
         let wanted_gain = if more_follow { self.wanted_gain } else { 0 };
-        let (mut position, mut gain) = (self.fraction, self.gain * BLOCK as i32);
-        for total in sum {
-            let index = (position >> FRACTION_BITS) as usize % (WINDOW - 1);
-            let (before, after) = (i32::from(window[index]), i32::from(window[index + 1]));
-            let weight = i32::from((position >> (FRACTION_BITS - 8)) as u8);
-            let sample = ((before - SILENCE) << 8) + (after - before) * weight;
-            *total += (sample * gain) >> (8 + BLOCK.ilog2());
-            position += self.step;
-            gain += wanted_gain - self.gain;
+        if wanted_gain == self.gain {
+            self.resample(window, sum, |sample| sample * wanted_gain);
+        } else {
+            let mut gain = self.gain * BLOCK as i32;
+            self.resample(window, sum, |sample| {
+                gain += wanted_gain - self.gain;
+                (sample * gain) >> BLOCK.ilog2()
+            });
         }
 
         self.index += advance;
         self.fraction = end % (1 << FRACTION_BITS);
         self.gain = wanted_gain;
         more_follow
+    }
+
+    fn resample(&self, window: &[u8; WINDOW], sum: &mut [i32; BLOCK], mut amplify: impl FnMut(i32) -> i32) {
+        let mut position = self.fraction;
+        for total in sum {
+            let index = (position >> FRACTION_BITS) as usize % (WINDOW - 1);
+            let (before, after) = (i32::from(window[index]), i32::from(window[index + 1]));
+            let weight = i32::from((position >> (FRACTION_BITS - 8)) as u8);
+            *total += amplify(((before - SILENCE) << 8) + (after - before) * weight);
+            position += self.step;
+        }
     }
 }
 
