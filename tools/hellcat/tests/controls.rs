@@ -94,57 +94,42 @@ fn bandwidth(player: &Player) -> f64 {
 
 #[test]
 fn the_overlay_reads_at_most_20_mb_a_second_whatever_the_settings() {
-    const ESCAPE: u8 = 0x29;
-    const BACKSPACE: u8 = 0x2A;
-    const TAB: u8 = 0x2B;
-    const END_GAME: u8 = 0x40;
-    const NO: u8 = 0x11;
     // Keys get about, since the buttons move with the settings.
-    let press = |player: &mut Player, usage| {
-        [true, false].into_iter().for_each(|pressed| player.machine.key(usage, pressed));
-        player.wait(70);
+    let [escape, backspace, tab, end_game, no, right, left] = [0x29, 0x2A, 0x2B, 0x40, 0x11, 0x4F, 0x50];
+    let after_key = |player: &mut Player, usage| {
+        player.press_key(usage);
+        player.wait(40);
         bandwidth(player)
     };
     let mut player = Player::switch_on(GAME, EMPTY_LEVEL);
     player.type_cheat("idkfa");
-    println!("layout hand size: play map menu prompt keyboard");
+    println!("layout, size: [play, map, menu, prompt, keyboard]");
 
-    for (layout, hand) in [("thumbs", "right"), ("thumbs", "left"), ("buttons", "left"), ("buttons", "right")]
-    {
+    // Each with the row of the Controls page that leads to it.
+    let layouts =
+        [("thumbs", None), ("left thumbs", Some(1)), ("left buttons", Some(0)), ("buttons", Some(1))];
+    for (layout, switch) in layouts {
         for size in 0..5 {
-            let menu = {
-                press(&mut player, ESCAPE);
-                [(1, 5), (2, 6)].into_iter().for_each(|(row, rows)| player.pick(row, rows));
-                match (size, layout, hand) {
-                    (0, "buttons", "left") => player.pick(0, 6),
-                    (0, "thumbs", "left") | (0, "buttons", "right") => player.pick(1, 6),
-                    _ => {}
-                }
-                // Keys again for the slider, part of which the layout of buttons covers.
-                set_size(&mut player, size);
-                press(&mut player, BACKSPACE)
-            };
+            player.press_key(escape);
+            [(1, 5), (2, 6), (3, 6)].into_iter().for_each(|(row, rows)| player.pick(row, rows));
+            if size == 0 {
+                [left; 4].into_iter().for_each(|key| player.press_key(key));
+                switch.into_iter().for_each(|row| player.pick(row, 6));
+            } else {
+                player.press_key(right);
+            }
+            let menu = after_key(&mut player, backspace);
             player.pick(4, 6);
             let keyboard = bandwidth(&player);
-            let play = press(&mut player, ESCAPE);
-            let [map, _, prompt, _] = [TAB, TAB, END_GAME, NO].map(|key| press(&mut player, key));
+            let [play, map, _, prompt, _] =
+                [escape, tab, tab, end_game, no].map(|key| after_key(&mut player, key));
+
             let figures = [play, map, menu, prompt, keyboard];
-            println!("{layout} {hand} {size}: {figures:.1?}");
+            println!("{layout}, {size}: {figures:.1?}");
             assert!(figures.iter().all(|&figure| figure <= 20.0));
-            assert!(menu > 0.0 && map > 0.0 && play > map && keyboard > menu && prompt < menu);
+            assert!(prompt < menu && menu < map && map < play.min(keyboard), "a screen was missed");
         }
     }
-}
-
-/// On the page of the controls.
-fn set_size(player: &mut Player, size: u16) {
-    const RIGHT: u8 = 0x4F;
-    const LEFT: u8 = 0x50;
-    player.pick(3, 6);
-    for &usage in if size == 0 { &[LEFT; 4][..] } else { &[RIGHT] } {
-        [true, false].into_iter().for_each(|pressed| player.machine.key(usage, pressed));
-    }
-    player.wait(70);
 }
 
 /// Doom with the default layout's file as it wrote it, and as a player then edited it.

@@ -73,12 +73,15 @@ impl Player {
         self.tap((400, middle_of_row(row, rows)));
     }
 
-    /// Types small letters and digits on the console's keyboard.
+    /// Presses and releases a key of the console's keyboard, by its USB HID usage.
+    pub fn press_key(&mut self, usage: u8) {
+        [true, false].into_iter().for_each(|pressed| self.machine.key(usage, pressed));
+        self.wait(30);
+    }
+
     pub fn type_cheat(&mut self, cheat: &str) {
         for character in cheat.chars() {
-            let usage = 4 + "abcdefghijklmnopqrstuvwxyz1234567890".find(character).unwrap() as u8;
-            [true, false].into_iter().for_each(|pressed| self.machine.key(usage, pressed));
-            self.wait(30);
+            self.press_key(4 + "abcdefghijklmnopqrstuvwxyz1234567890".find(character).unwrap() as u8);
         }
     }
 

@@ -9,16 +9,25 @@ use super::{boot_with, card_with, ms, wad};
 const GAME: &str = "freedoom2.wad";
 const WRITE_STALL_MS: u64 = 100;
 
-/// On each map: runs about firing, saves, plays on, and loads through the menu. Gives the board time.
-pub fn play_maps(maps: RangeInclusive<u8>, seconds_a_map: u64) -> Duration {
+fn on_a_slow_card() -> Player {
     let card = card_with(&[wad(GAME)]);
     let mut machine = boot_with(Some(&card), "doom -warp 30 -skill 4", 0);
     machine.card().unwrap().write_stall = ms(WRITE_STALL_MS);
-    let mut player = Player { machine, card, wad: GAME };
-    player.wait(1000);
+    Player { machine, card, wad: GAME }
+}
+
+/// On each map: runs about firing, saves, plays on, and loads through the menu. Gives the board time.
+pub fn play_maps(maps: RangeInclusive<u8>, seconds_a_map: u64) -> Duration {
+    let mut player = on_a_slow_card();
+    // By the first report the automatic save is under way.
+    player.machine.run_until_line("sound underruns", ms(20_000)).unwrap();
     wait_for_the_card(&mut player);
 
     for map in maps {
+        // One map in eight is played at 640x400, whose pictures take longest.
+        if matches!(map % 8, 2 | 3) {
+            switch_resolution(&mut player);
+        }
         player.type_cheat(&format!("idclev{map:02}"));
         player.wait(1500);
         player.type_cheat("iddqdidkfa4");
@@ -27,7 +36,7 @@ pub fn play_maps(maps: RangeInclusive<u8>, seconds_a_map: u64) -> Duration {
         player.tap(SAVE);
         rampage(&mut player, seconds_a_map / 2);
         let loudest = player.machine.take_sound().into_iter().map(i16::unsigned_abs).max();
-        assert!(loudest > Some(1000), "map {map} is silent");
+        assert!(loudest > Some(1000), "map {map} is silent\n{}", player.machine.console());
 
         wait_for_the_card(&mut player);
         player.tap(MENU);
@@ -44,6 +53,15 @@ pub fn play_maps(maps: RangeInclusive<u8>, seconds_a_map: u64) -> Duration {
     assert!(report.ends_with("underruns 0") && !console.contains("error"), "{console}{report}");
     assert_eq!(player.machine.process_faults(), 0);
     player.machine.time()
+}
+
+fn switch_resolution(player: &mut Player) {
+    let before = player.picture().len();
+    player.tap(MENU);
+    [(1, 5), (0, 6), (5, 6)].into_iter().for_each(|(row, rows)| player.pick(row, rows));
+    [MENU; 3].into_iter().for_each(|back| player.tap(back));
+    wait_for_the_card(player);
+    assert_ne!(player.picture().len(), before);
 }
 
 fn wait_for_the_card(player: &mut Player) {
