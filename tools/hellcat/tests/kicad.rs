@@ -2,7 +2,7 @@
 
 mod support;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -49,10 +49,10 @@ fn frames(game: &str) -> Vec<Vec<Object>> {
 fn move_everything(frames: &[Vec<Object>]) -> Vec<Vec<Change>> {
     let of_shape =
         |frame: &[Object], shape| frame.iter().copied().filter(|it| it.shape == shape).collect::<Vec<_>>();
-    let shapes: BTreeMap<Shape, ()> = frames.iter().flatten().map(|object| (object.shape, ())).collect();
+    let shapes: BTreeSet<Shape> = frames.iter().flatten().map(|object| object.shape).collect();
     let most = |shape| frames.iter().map(|frame| of_shape(frame, shape).len()).max().unwrap();
     let slots: Vec<_> =
-        shapes.into_keys().flat_map(|shape| (0..most(shape)).map(move |index| (shape, index))).collect();
+        shapes.into_iter().flat_map(|shape| (0..most(shape)).map(move |index| (shape, index))).collect();
     let changes = |(number, frame): (usize, &Vec<Object>)| {
         let change = |(slot, &(shape, index)): (usize, &(Shape, usize))| {
             let spare = Change { is_new: number == 0, ..parked(slot, shape) };
@@ -84,6 +84,10 @@ fn the_live_view_beside_moving_everything() {
         });
         attempts.find_map(Result::ok).expect("KiCad answers")
     };
+
+    // The first pictures are slow, whichever way they are made.
+    let (mut client, mut pool) = (connect(), Pool::default());
+    frames("doom1.wad")[..70].iter().for_each(|frame| client.apply(&pool.arrange(frame)).unwrap());
 
     for game in ["doom1.wad", "freedoom2.wad"] {
         let (frames, mut pool) = (frames(game), Pool::default());

@@ -62,7 +62,7 @@ fn a_refusal_names_its_cause_and_keeps_the_old_file() {
 fn frames_are_small_and_the_beam_is_quick() {
     for game in ["doom1.wad", "freedoom1.wad", "freedoom2.wad"] {
         let (mut sizes, mut passes, mut coarse) = (Vec::new(), Vec::new(), 0);
-        for demo in ["DEMO1", "DEMO2", "DEMO3"] {
+        for demo in &["DEMO1", "DEMO2", "DEMO3", "DEMO4"][..if game == "doom1.wad" { 3 } else { 4 }] {
             let demo = Timedemo { iwad: &wad(game), files: &[], demo, options: "", image: None, seed: 0 };
             for_each_frame(&mut Engine::open(&demo).unwrap(), |frame| {
                 let mut bytes = Vec::new();

@@ -62,7 +62,7 @@ pub fn prepare(folder: &Path) -> Result<PathBuf> {
         "pcb_display": {
             "net_names_mode": 0, "pad_clearance": false, "pad_numbers": false, "ratsnest_global": false,
         },
-        "system": { "first_run_shown": true, "max_undo_items": 1 },
+        "system": { "first_run_shown": true },
         "window": { "grid": { "show": false }, "size_x": 1200, "size_y": 860 },
     });
     let shown = ["tracks", "vias", "pads", "footprints_front", "shapes"];
@@ -100,20 +100,25 @@ fn launch(folder: &Path) -> Result<()> {
 
 fn follow(socket: &Path, board: &Path, sketches: &mpsc::Receiver<Sketch>) {
     let latest = || sketches.recv().ok().map(|first| sketches.try_iter().last().unwrap_or(first));
-    let mut complaint = String::new();
+    let mut status = String::new();
+    let mut report = |news: String| {
+        if news != status {
+            eprintln!("{news}");
+            status = news;
+        }
+    };
     while latest().is_some() {
         let outcome = Client::connect(socket, board).and_then(|mut client| {
-            eprintln!("Drawing in KiCad.");
-            complaint.clear();
+            report("Drawing in KiCad.".into());
             let mut pool = Pool::default();
-            std::iter::from_fn(latest)
-                .try_for_each(|sketch| client.apply(&pool.arrange(&layout::objects(&sketch))))
+            while let Some(sketch) = latest() {
+                client.apply(&pool.arrange(&layout::objects(&sketch)))?;
+            }
+            Ok(())
         });
-        if let Err(error) = outcome
-            && std::mem::replace(&mut complaint, error.to_string()) != complaint
-        {
-            eprintln!("Waiting for KiCad: {complaint}");
+        if let Err(error) = outcome {
+            report(format!("Waiting for KiCad: {error}"));
+            thread::sleep(RETRY);
         }
-        thread::sleep(RETRY);
     }
 }

@@ -4,9 +4,10 @@ use std::io::{Result, Write};
 
 use doom_render::{Figure, Sketch};
 
-use super::layout::{self, NET, OUTLINE, Object, PEN, Shape, VIA_DIAMETER, VIA_DRILL};
+use super::layout::{self, OUTLINE, Object, PEN, Shape, VIA_DIAMETER, VIA_DRILL};
 use super::packages::{Package, Pad};
 
+const NET: &str = "DOOM";
 const HEADER: &str = r#"(kicad_pcb (version 20241229) (generator "hellcat")
   (general (thickness 1.6))
   (paper "A4")

@@ -1,6 +1,8 @@
 //! Objects as the messages of `kiapi.board.types`, whose field numbers these are.
+//!
+//! They have no net. With one, KiCad works out a ratsnest for each frame, and shows it whatever its settings.
 
-use super::layout::{NET, Object, PEN, Shape, VIA_DIAMETER, VIA_DRILL};
+use super::layout::{Object, PEN, Shape, VIA_DIAMETER, VIA_DRILL};
 use super::packages::{Package, Pad};
 use super::pool::{Change, Slot};
 use super::protobuf::Message;
@@ -30,12 +32,6 @@ fn vector([x, y]: [i32; 2]) -> Message {
     length(x).number(2, i64::from(y) * 1000)
 }
 
-/// What is parked has no net, so that KiCad works out no connections for it.
-fn net(change: &Change) -> Message {
-    let net = Message::new();
-    if change.is_parked { net } else { net.with(1, Message::new().number(1, 1)).with(2, NET) }
-}
-
 fn pad_stack(shape: i64, size: [i32; 2]) -> Message {
     let copper = Message::new().number(1, FRONT_COPPER).number(2, shape).with(3, vector(size));
     Message::new().number(1, NORMAL_STACK).number(2, FRONT_COPPER).with(5, copper)
@@ -47,13 +43,13 @@ pub fn item(change: &Change) -> Message {
     match shape {
         Shape::Track => {
             let track = item.with(3, vector(end)).with(4, length(width)).number(6, BACK_COPPER);
-            track.with(7, net(change)).named("board.types.Track")
+            track.named("board.types.Track")
         }
         Shape::Via => {
             let drill =
                 Message::new().number(1, FRONT_COPPER).number(2, BACK_COPPER).with(3, vector([VIA_DRILL; 2]));
             let stack = pad_stack(CIRCLE, [VIA_DIAMETER; 2]).number(2, BACK_COPPER).with(3, drill);
-            item.with(3, stack).with(5, net(change)).number(6, THROUGH_VIA).named("board.types.Via")
+            item.with(3, stack).number(6, THROUGH_VIA).named("board.types.Via")
         }
         Shape::Footprint(package) => item
             .number(4, FRONT_COPPER)
@@ -66,8 +62,7 @@ pub fn item(change: &Change) -> Message {
 fn footprint(package: Package, change: &Change) -> Message {
     let place = |offset: [i32; 2]| vector([0, 1].map(|axis| change.object.at[axis] + offset[axis]));
     let pads = (1..).zip(package.pads()).map(|(number, Pad { at, size })| {
-        let pad =
-            Message::new().with(1, id(change.slot, number)).with(3, number.to_string()).with(4, net(change));
+        let pad = Message::new().with(1, id(change.slot, number)).with(3, number.to_string());
         pad.number(5, SURFACE_PAD)
             .with(6, pad_stack(RECTANGLE, size))
             .with(7, place(at))

@@ -5,7 +5,6 @@ use doom_render::{Class, Figure, HEIGHT, Mark, Sketch, Stroke, WIDTH};
 use super::packages::Package;
 use crate::vector::nearness;
 
-pub const NET: &str = "DOOM";
 pub const VIA_DIAMETER: i32 = 2000;
 pub const VIA_DRILL: i32 = 1000;
 pub const PEN: i32 = 150;
