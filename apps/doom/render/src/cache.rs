@@ -1,6 +1,7 @@
 use alloc::{boxed::Box, vec::Vec};
 
 use bytemuck::{Pod, Zeroable};
+use doom_world::table;
 
 /// Heap that the cache leaves free while it has anything to give up, for the many small things
 /// whose allocation cannot fail softly.
@@ -19,9 +20,7 @@ impl Block {
     /// At least `size` bytes of one value, or `None` if the heap has no room.
     fn filled(size: usize, byte: u8) -> Option<Self> {
         let count = size.div_ceil(size_of::<Line>()).max(1);
-        let mut lines = Vec::new();
-        lines.try_reserve_exact(count).ok()?;
-        lines.resize(count, Line([byte; _]));
+        let lines = table::filled(Line([byte; _]), count).ok()?;
         Some(Self(lines.into_boxed_slice()))
     }
 

@@ -21,7 +21,6 @@ enum Wanted {
     Flat(LumpId),
 }
 
-#[derive(Default)]
 pub struct Prefetch {
     /// The last is read first.
     wanted: Vec<Wanted>,
