@@ -17,6 +17,7 @@ macro_rules! ids {
     ($($(#[$doc:meta])* $Name:ident),* $(,)?) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(bytemuck::Pod, bytemuck::Zeroable)]
         #[repr(transparent)]
         pub struct $Name(pub u16);
 

@@ -6,7 +6,8 @@ use crate::{Cause, Error, LumpName, Source};
 pub const MAX_LUMPS: usize = u16::MAX as usize;
 
 /// A lump's place in load order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub struct LumpId(u16);
 
 impl LumpId {

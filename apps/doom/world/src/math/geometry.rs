@@ -6,7 +6,8 @@ use core::ops::{Add, AddAssign, Mul, Sub};
 use super::{Angle, Fixed};
 
 /// A position or a displacement on the map.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Point {
     pub x: Fixed,
     pub y: Fixed,

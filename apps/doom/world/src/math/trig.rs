@@ -12,10 +12,10 @@ const QUARTER: usize = FINE_ANGLES / 4;
 
 /// The sine of a fine angle. It goes on for a quarter past the whole turn, for the cosine's sake.
 #[inline]
-pub fn sine(fine: usize) -> Fixed {
+pub const fn sine(fine: usize) -> Fixed {
     let step = fold(fine);
     let entry = SINE_ABOVE_CHORD[step];
-    let mut magnitude = i32::from(entry & !IRREGULAR) + CHORD_SLOPE * step as i32;
+    let mut magnitude = (entry & !IRREGULAR) as i32 + CHORD_SLOPE * step as i32;
     if entry & IRREGULAR != 0 {
         magnitude += irregularity(fine);
     }
@@ -23,7 +23,7 @@ pub fn sine(fine: usize) -> Fixed {
 }
 
 #[inline]
-pub fn cosine(fine: usize) -> Fixed {
+pub const fn cosine(fine: usize) -> Fixed {
     sine(fine + QUARTER)
 }
 
@@ -47,8 +47,15 @@ const fn fold(fine: usize) -> usize {
 }
 
 #[cold]
-fn irregularity(fine: usize) -> i32 {
-    IRREGULARITIES.iter().find(|(at, _)| usize::from(*at) == fine).map_or(0, |&(_, error)| error.into())
+const fn irregularity(fine: usize) -> i32 {
+    let mut rest = IRREGULARITIES.as_slice();
+    while let [(at, error), others @ ..] = rest {
+        if *at as usize == fine {
+            return *error as i32;
+        }
+        rest = others;
+    }
+    0
 }
 
 macro_rules! tabulate {
