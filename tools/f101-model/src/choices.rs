@@ -79,6 +79,12 @@ choices! {
     one_finger_configured,
     /// The touch controller misses frames, jitters, signals early, and is deaf while it stores its settings.
     flaky_touch,
+    /// The flash's block protection is on, so it ignores programs and erases.
+    flash_protected,
+    /// The flash's quad enable bit is set, even if no loader has run.
+    flash_quad_enabled,
+    /// The flash takes three times as long to program and erase as the vendor measured.
+    slow_flash,
 }
 
 impl Choices {

@@ -27,10 +27,11 @@ mod stop;
 mod time;
 
 pub use choices::Choices;
-pub use machine::{Caller, Event, FLASH_SIZE, Flip, ImageTooLarge, Machine, NoBoot, Profile, Stats};
+pub use machine::{Caller, Event, Flip, ImageTooLarge, Machine, NoBoot, Profile, Stats};
 pub use memory::{RAM_BASE, RAM_SIZE};
 pub use parts::card::{Card, CardFault, CardKind, Medium};
 pub use parts::gt967::FINGERS;
+pub use parts::nor::{FLASH_SIZE, Nor};
 pub use soc::SOUND_HZ;
 pub use soc::display::{HEIGHT, Layer, Screenshot, Size, WIDTH};
 pub use soc::pio::{NoSuchPin, Pin};

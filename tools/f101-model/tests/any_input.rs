@@ -7,10 +7,10 @@ use fastrand::Rng;
 
 const WFI: u32 = 0x1050_0073;
 const CCU: u32 = 0x0200_1000;
-const BUS_GATES: [u32; 12] =
-    [0x60C, 0x70C, 0x7AC, 0x804, 0x84C, 0x90C, 0x91C, 0xA5C, 0xAA4, 0xABC, 0xB4C, 0xB7C];
+const BUS_GATES: [u32; 13] =
+    [0x60C, 0x70C, 0x7AC, 0x804, 0x84C, 0x90C, 0x91C, 0x984, 0xA5C, 0xAA4, 0xABC, 0xB4C, 0xB7C];
 /// Each block's base, and how far its registers reach.
-const BLOCKS: [(u32, u32); 13] = [
+const BLOCKS: [(u32, u32); 14] = [
     (0x0200_0000, 0x344),
     (0x0200_0C00, 0x148),
     (CCU, 0x200),
@@ -22,6 +22,7 @@ const BLOCKS: [(u32, u32); 13] = [
     (0x0500_0000, 0x124),
     (0x0545_0000, 0x60),
     (0x0546_1000, 0x100),
+    (0x0C00_0000, 0x48),
     (0x1000_2000, 0x20),
     (0x1020_0000, 0x08),
 ];
@@ -42,7 +43,7 @@ fn random_register_accesses_never_panic() {
         let mut machine = Machine::boot(&WFI.to_le_bytes(), Choices::from_seed(seed)).unwrap();
         machine.insert(Card::new(std::io::Cursor::new(vec![0; 1 << 20])).unwrap());
         BUS_GATES.into_iter().for_each(|gate| machine.write_register(CCU + gate, !0).unwrap());
-        [0x600, 0x830]
+        [0x600, 0x830, 0x980]
             .into_iter()
             .for_each(|clock| machine.write_register(CCU + clock, 0x8000_0003).unwrap());
         for _ in 0..1000 {

@@ -7,6 +7,7 @@ use super::pmp::Access;
 use super::{Abort, Core, Exception, csr};
 use crate::bits::Bits;
 use crate::memory::in_ram;
+use crate::soc::WINDOW;
 use crate::stop::{Checked, require};
 use crate::time::cost;
 
@@ -216,6 +217,12 @@ impl Core {
     }
 
     pub(crate) fn read_register(&mut self, address: u32, size: usize) -> Checked<u32> {
+        if WINDOW.contains(&address) {
+            let (value, wait) = self.soc.read_window(address, size, self.now, &mut self.memory)?;
+            self.stall(wait);
+            self.deadline = 0;
+            return Ok(value);
+        }
         self.stall(cost::REGISTER);
         self.deadline = 0;
         self.soc.read(address, size, self.now, &mut self.memory)

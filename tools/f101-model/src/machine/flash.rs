@@ -1,10 +1,10 @@
-//! Power-on from NOR flash. The ROM and the two loaders are not run: their documented effects are applied.
+//! The NOR flash, and power-on from it. The ROM and the two loaders are not run: their documented effects are applied.
 
 use super::Machine;
 use crate::choices::Choices;
 use crate::memory::RAM_BASE;
-
-pub const FLASH_SIZE: usize = 16 << 20;
+use crate::parts::nor::{FLASH_SIZE, Nor};
+use crate::stop::Cause;
 
 const CHECKSUM_SEED: u32 = 0x5F0A_6C39;
 const LARGEST_LOADER: usize = 64 << 10;
@@ -71,7 +71,29 @@ impl Machine {
                 .ok_or(NoBoot::NoProgram)?,
             false => machine.load_regions(&flash)?,
         };
+        machine.nor().load(0, &flash);
         Ok(machine)
+    }
+
+    /// The flash. After `boot` it is erased.
+    pub fn nor(&mut self) -> &mut Nor {
+        &mut self.core.soc.spif.nor
+    }
+
+    /// The flash as the next boot finds it. Unless the chip has only been reset, the power goes now.
+    pub fn take_nor(&mut self) -> Nor {
+        let (now, reset, erased) =
+            (self.core.now, self.core.stop == Some(Cause::Reset), Nor::erased(&self.choices));
+        if !reset {
+            self.nor().power_off(now);
+        }
+        std::mem::replace(self.nor(), erased)
+    }
+
+    /// Gives a board that has not yet run the flash of an earlier one.
+    pub fn fit_nor(&mut self, mut nor: Nor) {
+        nor.power_on(&self.choices);
+        *self.nor() = nor;
     }
 
     /// `spinor-boot`. Returns the entry point.

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-pub use flash::{FLASH_SIZE, NoBoot};
+pub use flash::NoBoot;
 use profile::Profiler;
 pub use profile::{Caller, Profile};
 

@@ -2,4 +2,5 @@
 
 pub mod card;
 pub mod gt967;
+pub mod nor;
 pub mod panel;

@@ -33,6 +33,8 @@ registers! {
     SMHC_BUS = 0x84C,
     UART_BUS = 0x90C,
     TWI_BUS = 0x91C,
+    SPIF_CLK = 0x980,
+    SPIF_BUS = 0x984,
     DAC_CLK = 0xA50,
     ADC_CLK = 0xA54,
     CODEC_BUS = 0xA5C,
@@ -78,6 +80,7 @@ impl Gate {
     pub const ENGINE: Self = Self::at(DE_BUS, 0);
     pub const PWM: Self = Self::at(PWM_BUS, 0);
     pub const SMHC0: Self = Self::at(SMHC_BUS, 0);
+    pub const SPIF: Self = Self::at(SPIF_BUS, 0);
     pub const TCON: Self = Self::at(TCON_BUS, 0);
     pub const TCON_TOP: Self = Self::at(TCON_TOP_BUS, 0);
 
@@ -102,6 +105,7 @@ enum Source {
     Peri1x,
     Peri2x,
     Peri480,
+    Peri800,
     Video1x,
     Video2x,
     Video4x,
@@ -134,6 +138,8 @@ impl Module {
     };
     pub const SMHC0: Self =
         Self::new(SMHC0_CLK, &[Source::Crystal, Source::Peri1x, Source::Peri2x, Source::AudioDiv2], 4, true);
+    pub const SPIF: Self =
+        Self::new(SPIF_CLK, &[Source::Crystal, Source::Peri1x, Source::Peri2x, Source::Peri800], 5, false);
     pub const DAC: Self =
         Self::new(DAC_CLK, &[Source::AudioDiv2, Source::AudioDiv5, Source::Peri1x], 5, true);
     pub const ENGINE: Self =
@@ -161,6 +167,7 @@ impl Ccu {
         let mut registers = Registers::new(MAP);
         if choices.from_loader {
             (registers[UART_BUS], registers[DMA_BUS]) = (0x0002_0002, 0x0001_0001);
+            (registers[SPIF_BUS], registers[SPIF_CLK]) = (0x0001_0001, 0x8100_0002);
         } else {
             (registers[UART_BUS], registers[USB_BUS], registers[USB_CLK]) =
                 (0x0008_0008, 0x0100_0100, 3 << 30);
@@ -196,6 +203,10 @@ impl Ccu {
             let opened = value.has(ENABLE) && value.has(OUTPUT) && !old.has(OUTPUT);
             require!(!opened || self.locked(offset, now), "the output is opened before the PLL has locked");
         }
+        require!(
+            offset != SPIF_CLK || value.field(23, 5) == 0,
+            "a second divider is set, and the vendor's drivers disagree about it"
+        );
         if VITAL.contains(&offset) {
             require!(
                 value == old,
@@ -268,6 +279,7 @@ impl Ccu {
             Source::Slow => 32_768,
             Source::Psi => 200_000_000,
             Source::Peri480 => 480_000_000,
+            Source::Peri800 => 800_000_000,
             Source::Peri1x => 600_000_000,
             Source::Peri2x => 1_200_000_000,
             Source::Video1x => self.oscillator(PLL_VIDEO0, now)? / 4,

@@ -3,7 +3,7 @@
 use super::ccu::Gate;
 use super::display::{dphy, dsi, engine, pwm, tcon, top};
 use super::registers::Map;
-use super::{ccu, clint, codec, dma, pio, plic, smhc, system, twi, uart, watchdog};
+use super::{ccu, clint, codec, dma, pio, plic, smhc, spif, system, twi, uart, watchdog};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Unit {
@@ -17,6 +17,7 @@ pub enum Unit {
     System,
     Dma,
     Smhc,
+    Spif,
     Engine,
     Dsi,
     Dphy,
@@ -51,7 +52,7 @@ const fn twi(name: &'static str, index: usize) -> Block {
 }
 
 /// In order of address.
-pub static BLOCKS: [Block; 25] = [
+pub static BLOCKS: [Block; 26] = [
     ungated("PIO", 0x0200_0000, Unit::Pio, pio::MAP),
     gated("PWM", 0x0200_0C00, Unit::Pwm, pwm::MAP, Gate::PWM),
     ungated("CCU", 0x0200_1000, Unit::Ccu, ccu::MAP),
@@ -75,6 +76,7 @@ pub static BLOCKS: [Block; 25] = [
     gated("TCON_TOP", 0x0546_0000, Unit::TconTop, top::MAP, Gate::TCON_TOP),
     gated("TCON", 0x0546_1000, Unit::Tcon, tcon::MAP, Gate::TCON),
     ungated("WATCHDOG", 0x0601_1000, Unit::Watchdog(0), watchdog::MAP),
+    gated("SPIF", 0x0C00_0000, Unit::Spif, spif::MAP, Gate::SPIF),
     ungated("PLIC", 0x1000_0000, Unit::Plic, plic::MAP),
     ungated("CLINT", 0x1400_0000, Unit::Clint, clint::MAP),
 ];

@@ -13,6 +13,7 @@ pub mod pio;
 mod plic;
 mod registers;
 mod smhc;
+mod spif;
 mod system;
 pub mod twi;
 pub mod uart;
@@ -30,6 +31,8 @@ use map::{Block, Unit};
 use pio::Pio;
 use plic::Plic;
 use smhc::Smhc;
+use spif::Spif;
+pub use spif::WINDOW;
 use system::System;
 use twi::Twi;
 use uart::Uart;
@@ -80,6 +83,7 @@ pub struct Soc {
     pub uarts: [Uart; 6],
     pub twis: [Twi; 3],
     pub smhc: Smhc,
+    pub spif: Spif,
     pub codec: Codec,
     pub display: Display,
     pub touch: Gt967,
@@ -117,6 +121,7 @@ impl Soc {
             uarts: std::array::from_fn(|index| Uart::at_entry(index, &choices)),
             twis: std::array::from_fn(Twi::new),
             smhc: Smhc::new(None),
+            spif: Spif::at_entry(&choices),
             codec: Codec::new(&choices),
             display: Display::new(&choices),
             touch: Gt967::new(&choices),
@@ -161,6 +166,7 @@ impl Soc {
             self.twis.iter_mut().for_each(|twi| twi.advance(time));
             self.touch.advance(time, context.pio);
             self.smhc.advance(context).map_err(|cause| cause.within("SMHC0"))?;
+            self.spif.advance(context).map_err(|cause| cause.within("SPIF"))?;
             self.display.advance(context)?;
             self.watchdogs.iter_mut().try_for_each(|watchdog| watchdog.advance(time))?;
             if self.codec.next_event() <= time {
@@ -192,6 +198,7 @@ impl Soc {
         let others = [
             self.touch.next_event(),
             self.smhc.next_event(),
+            self.spif.next_event(),
             self.display.next_event(),
             self.codec.next_event(),
             if usb_due > now { usb_due } else { NEVER },
@@ -221,6 +228,7 @@ impl Soc {
                 Unit::System => soc.system.read(offset),
                 Unit::Dma => soc.dma.read(offset),
                 Unit::Smhc => soc.smhc.read(offset, context)?,
+                Unit::Spif => soc.spif.read(offset, now),
                 Unit::Pwm => soc.display.pwm.registers[offset],
                 Unit::Engine => soc.display.engine.read(offset, context)?,
                 Unit::Dsi => soc.display.read_dsi(offset, now),
@@ -231,6 +239,19 @@ impl Soc {
                 Unit::Clint => soc.clint.read(offset, now),
             })
         })
+    }
+
+    /// Returns the value, and how long the core waits for it.
+    pub fn read_window(
+        &mut self,
+        address: u32,
+        size: usize,
+        now: Cycles,
+        memory: &mut Memory,
+    ) -> Checked<(u32, Cycles)> {
+        let context = context!(self, now, memory);
+        (self.spif.read_window(address, size, context))
+            .map_err(|cause| cause.within(format_args!("the flash's window ({address:#010x})")))
     }
 
     pub fn write(
@@ -260,6 +281,7 @@ impl Soc {
                 Unit::System => soc.system.write(offset, value)?,
                 Unit::Dma => soc.dma.write(offset, value, context)?,
                 Unit::Smhc => soc.smhc.write(offset, value, context)?,
+                Unit::Spif => soc.spif.write(offset, value, context)?,
                 Unit::Pwm => soc.display.pwm.registers[offset] = value,
                 Unit::Engine => soc.display.write_engine(offset, value, soc.counters, context)?,
                 Unit::Dsi => soc.display.write_dsi(offset, value, context)?,
@@ -342,6 +364,7 @@ impl Soc {
             Unit::Codec => self.codec.reset(&self.choices)?,
             Unit::Dma => self.dma.reset(),
             Unit::Smhc => self.smhc = Smhc::new(self.smhc.card.take()),
+            Unit::Spif => self.spif.reset(&self.choices),
             Unit::Pwm => self.display.pwm = display::pwm::Pwm::new(),
             Unit::Engine => self.display.engine = display::engine::Engine::new(),
             Unit::Dsi => self.display.reset_dsi(&self.choices),
