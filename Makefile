@@ -16,6 +16,7 @@ all: toolchain
 	cargo build --release --locked --package hellcat
 	@mkdir -p out && rm -f $(HELLCAT) && cp "$${CARGO_TARGET_DIR:-target}/release/hellcat" $(HELLCAT)
 	$(HELLCAT) image
+	$(HELLCAT) image --board small
 	$(HELLCAT) flash --uf2 out/yuzukineko.uf2
 
 toolchain:
@@ -48,6 +49,7 @@ dist: all
 
 test: all $(WADS) $(QEMU) $(DISK_TOOLS)
 	$(HELLCAT) image --board qemu-virt
+	$(HELLCAT) image --board small --app test-in-place --output out/small-test.bin
 	$(HELLCAT) build apps/examples --output out
 	cargo test --locked
 	$(HELLCAT) test
@@ -66,7 +68,7 @@ test-long: all $(WADS) $(QEMU) $(DISK_TOOLS)
 lint: toolchain
 	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
-	$(CLIPPY_FIRMWARE) -p yuzukineko -p qemu-virt -- -D warnings
+	$(CLIPPY_FIRMWARE) -p yuzukineko -p small -p qemu-virt -- -D warnings
 	$(CLIPPY_FIRMWARE) -p board --features test-kernel -- -D warnings
 	$(CLIPPY_FIRMWARE) -p doom -p launcher -p selftest -p examples -p test-app -p music-bench -- -D warnings
 

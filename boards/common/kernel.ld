@@ -38,6 +38,13 @@ SECTIONS {
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }
 }
 
+/* The data is loaded where it is used, and nothing is locked against writes. */
+_initial_data = _image_start;
+_data = _image_start;
+_data_end = _image_start;
+_read_only_start = _image_start;
+_read_only_end = _image_start;
+
 /* Processes get this range, less the image where that is inside it. */
 PROVIDE(_processes_start = _image_start);
 PROVIDE(_processes_end = _stack_guard);

@@ -174,8 +174,9 @@ impl Kernel {
     }
 
     pub(crate) fn wake(&self, id: ProcessId) {
-        self.processes[id.slot()].state.set(State::Running);
-        self.ready.set(self.ready.get() | 1 << id.slot());
+        let process = &self.processes[id.slot()];
+        process.state.set(State::Running);
+        self.ready.set(self.ready.get() | u32::from(!process.held.get()) << id.slot());
     }
 
     /// Stops the process at once. The rest waits for [`tidy`](Self::tidy), since a grant may be entered now.

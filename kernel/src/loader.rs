@@ -1,14 +1,15 @@
 //! Finds room for an app, copies it there and starts it.
 //!
 //! A position-independent app is put on a page boundary, with its RAM from the page after its end, so that
-//! its linker knows the distance between the two.
+//! its linker knows the distance between the two. A built-in app that was linked for where it lies in the image
+//! is not copied, and runs in place.
 
 use core::cell::Cell;
 use core::{fmt, iter, ptr};
 
 use crate::dma::DmaBuffer;
 use crate::memory::{PAGE, Span};
-use crate::process::{Process, State};
+use crate::process::{MAX_ARGUMENTS, Process, State};
 use crate::tbf::{Header, Layout};
 use crate::{ErrorCode, Kernel, ProcessId};
 
@@ -110,7 +111,9 @@ impl Kernel {
         }
         let slot = self.processes.iter().position(|process| process.state.get() == State::Free);
         let slot = slot.ok_or(LoadError::TooManyProcesses)?;
-        let (code, ram) = self.place(&layout)?;
+        let address = front.as_ptr().expose_provenance();
+        let in_place = built_in && layout.fixed_code == Some(address + layout.binary_start);
+        let (code, ram) = self.place(&layout, in_place)?;
         let process = &self.processes[slot];
         process.state.set(State::Loading);
         process.serial.set(0);
@@ -121,6 +124,9 @@ impl Kernel {
         process.restarts.set(0);
         process.built_in.set(built_in);
         process.name.replace(name.try_into().unwrap_or_default());
+        if in_place {
+            return Ok(Loading { kernel: self, slot, copied: code.len() });
+        }
         // The process can read its first and last page whole.
         for start in [code.pages().start, code.pages().end - PAGE] {
             // SAFETY: the page was free, and is now this slot's.
@@ -132,7 +138,7 @@ impl Kernel {
     }
 
     /// Chooses the addresses of an app's code and RAM.
-    fn place(&self, layout: &Layout) -> Result<(Span, Span), LoadError> {
+    fn place(&self, layout: &Layout, in_place: bool) -> Result<(Span, Span), LoadError> {
         // No size beyond the whole memory can be met, and none up to it can overflow.
         let pages = |len: usize| len.min(self.memory.len()).next_multiple_of(PAGE);
         let (code_len, ram_len) = (pages(layout.binary_end), pages(layout.minimum_ram) + PAGE);
@@ -153,6 +159,13 @@ impl Kernel {
                     Span { start: start + code_len, end: gap.end },
                 ))
             }
+            (Some(binary), Some(ram)) if in_place => {
+                let start = binary - layout.binary_start;
+                let gap = self.gaps().find(|gap| gap.start == ram && gap.len() >= ram_len);
+                let gap = gap.ok_or(LoadError::NoMemory { needed: ram_len })?;
+                let len = gap.len().min(ram_len.max(pages(layout.wanted_ram) + PAGE));
+                Ok((Span { start, end: start + layout.binary_end }, Span { start: ram, end: ram + len }))
+            }
             (Some(binary), Some(ram)) => {
                 let code = fixed(binary.wrapping_sub(layout.binary_start), layout.binary_end)?;
                 let ram = fixed(ram, ram_len)?;
@@ -167,7 +180,7 @@ impl Kernel {
         let processes = self.processes.iter().filter(|process| process.state.get() != State::Free);
         let owned =
             processes.flat_map(|process| [process.memory.code.get().pages(), process.memory.ram.get()]);
-        owned.chain(self.borrowed.iter().map(Cell::get).filter(|span| !span.is_empty()))
+        owned.chain(self.borrowed.iter().map(Cell::get)).filter(|&span| span.overlaps(self.memory))
     }
 
     /// Memory is given out from the top, which leaves the low addresses to apps that were linked for them.
@@ -199,7 +212,11 @@ impl Loading {
         if self.copied < process.memory.code.get().len() {
             return Err(LoadError::Truncated);
         }
-        process.arguments.replace(arguments.try_into().map_err(|_| LoadError::LongArguments)?);
+        if arguments.len() > MAX_ARGUMENTS {
+            return Err(LoadError::LongArguments);
+        }
+        // SAFETY: this process is being loaded, and the limit is below a page.
+        unsafe { process.memory.set_arguments(arguments) };
         self.kernel.cache.sync_instructions();
         Ok(self.kernel.begin(self.slot))
     }

@@ -79,6 +79,8 @@ pub(crate) struct Memory {
     /// Entries from this one on have never been used, and are not searched.
     loans_used: Cell<usize>,
     loans: [Cell<Span>; MAX_LOANS],
+    /// The arguments are the last bytes of RAM, above the grants, and outlast a restart.
+    arguments_len: Cell<usize>,
 }
 
 impl Memory {
@@ -88,8 +90,29 @@ impl Memory {
         self.brk.set(ram.start);
         self.allowed_end.set(ram.start);
         self.zeroed_end.set(ram.start);
-        self.grants_start.set(ram.end);
+        self.grants_start.set(ram.end - self.arguments_len.get());
         self.loans_used.set(0);
+    }
+
+    /// # Safety
+    /// The RAM must be that of a process which is being loaded, and `text` no longer than a page.
+    pub unsafe fn set_arguments(&self, text: &str) {
+        self.arguments_len.set(text.len());
+        // SAFETY: the last page is always the kernel's, and the caller's promise.
+        unsafe { ptr::copy_nonoverlapping(text.as_ptr(), self.arguments_start(), text.len()) };
+    }
+
+    /// # Safety
+    /// The process must be alive, and its RAM not be given to another while the text is in use.
+    pub unsafe fn arguments(&self) -> &str {
+        // SAFETY: `set_arguments` put a string there, which nothing writes over.
+        unsafe {
+            str::from_utf8_unchecked(slice::from_raw_parts(self.arguments_start(), self.arguments_len.get()))
+        }
+    }
+
+    fn arguments_start(&self) -> *mut u8 {
+        ptr::with_exposed_provenance_mut(self.ram.get().end - self.arguments_len.get())
     }
 
     /// The RAM below the break.

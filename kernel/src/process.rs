@@ -115,6 +115,8 @@ pub(crate) enum State {
 pub struct Process {
     pub(crate) registers: Registers,
     pub(crate) state: Cell<State>,
+    /// Kept off the core by a driver, whatever its state.
+    pub(crate) held: Cell<bool>,
     /// Of the latest [`ProcessId`] in this slot.
     pub(crate) serial: Cell<u32>,
     pub(crate) memory: Memory,
@@ -128,7 +130,6 @@ pub struct Process {
     pub(crate) ending: Cell<Option<Ending>>,
     pub(crate) built_in: Cell<bool>,
     pub(crate) name: RefCell<Name>,
-    pub(crate) arguments: RefCell<String<MAX_ARGUMENTS>>,
 }
 
 impl Process {
@@ -146,6 +147,7 @@ impl Process {
         self.registers.pc().set(code.start + layout.entry);
         self.registers.sp().set(ram.start);
         self.registers.set_arguments([code.start + layout.binary_start, ram.start, ram.len(), ram.start]);
+        self.held.set(false);
         self.state.set(State::Running);
     }
 
@@ -194,6 +196,7 @@ pub struct Usage {
     pub ram_peak: usize,
     pub stack: usize,
     pub stack_peak: usize,
+    /// With the arguments.
     pub grants: usize,
     pub loans: usize,
 }
@@ -244,7 +247,12 @@ impl ProcessId {
     }
 
     pub fn with_arguments<R>(self, f: impl FnOnce(&str) -> R) -> Result<R, ErrorCode> {
-        Ok(f(&self.living()?.arguments.borrow()))
+        let (memory, entered) = (&self.living()?.memory, &self.kernel.entered);
+        entered.update(|count| count + 1);
+        // SAFETY: it is alive, and as with a grant, no process is cleared away while `entered` counts this.
+        let result = f(unsafe { memory.arguments() });
+        entered.update(|count| count - 1);
+        Ok(result)
     }
 
     /// Borrows whole cache lines below the process's break, for DMA.
@@ -253,6 +261,17 @@ impl ProcessId {
     /// process's memory is not reused even if it ends. Drop the buffer, then tell the process by an upcall.
     pub fn lend(self, address: usize, len: usize) -> Result<DmaBuffer, ErrorCode> {
         self.living()?.memory.lend(address, len)
+    }
+
+    /// Keeps the process off the core, or lets it on again. Upcalls still reach it.
+    pub fn hold(self, held: bool) {
+        let Ok(process) = self.living() else { return };
+        process.held.set(held);
+        match process.state.get() {
+            State::Running if held => self.kernel.suspend(self, process, State::Running),
+            State::Running => self.kernel.wake(self),
+            _ => {}
+        }
     }
 
     pub fn usage(self) -> Result<Usage, ErrorCode> {

@@ -4,7 +4,7 @@ pub use static_cell::{ConstStaticCell, StaticCell};
 
 /// Builds the value in a stack frame of its own. That of a board's `main` is never given back.
 #[inline(never)]
-pub fn init<T>(cell: &'static StaticCell<T>, make: impl FnOnce() -> T) -> &'static mut T {
+pub fn init<T, F: FnOnce() -> T>(cell: &'static StaticCell<T>, make: F) -> &'static mut T {
     cell.init_with(make)
 }
 
@@ -16,7 +16,7 @@ pub fn init<T>(cell: &'static StaticCell<T>, make: impl FnOnce() -> T) -> &'stat
 macro_rules! static_init {
     ($type:ty, $value:expr $(,)?) => {{
         static CELL: $crate::statics::StaticCell<$type> = $crate::statics::StaticCell::new();
-        $crate::statics::init(&CELL, || $value)
+        $crate::statics::init::<$type, _>(&CELL, || $value)
     }};
 }
 

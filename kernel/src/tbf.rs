@@ -138,17 +138,39 @@ pub fn write_header(
     minimum_ram: u32,
     wanted_ram: u32,
 ) -> [u8; HEADER_ROOM] {
+    let layout = Layout {
+        entry: entry as usize,
+        binary_start: HEADER_ROOM,
+        binary_end: total_len as usize,
+        minimum_ram: minimum_ram as usize,
+        wanted_ram: wanted_ram as usize,
+        ..Layout::default()
+    };
+    header_for(name, &layout)
+}
+
+/// Makes the header of an app that starts at [`HEADER_ROOM`] and has no footers.
+///
+/// # Panics
+/// If the name is longer than [`MAX_NAME`].
+pub fn header_for(name: &str, layout: &Layout) -> [u8; HEADER_ROOM] {
     assert!(name.len() <= MAX_NAME);
-    // The base, the five entries' heads, and their ten words.
-    let len = (BASE_LEN + 5 * 4 + 10 * 4 + name.len().next_multiple_of(4)) as u32;
     let head = |kind: u16, len: usize| u32::from(kind) | (len as u32) << 16;
-    let (entry, padding) = (entry - len, HEADER_ROOM as u32 - len);
+    let addresses = layout.fixed_ram.zip(layout.fixed_code);
+    let fixed = addresses.map(|(ram, code)| [head(entry::FIXED_ADDRESSES, 8), ram as u32, code as u32]);
+    let fixed = fixed.as_slice().as_flattened();
+    // The base, five entries' heads, and their ten words.
+    let len = BASE_LEN + 5 * 4 + 10 * 4 + size_of_val(fixed) + name.len().next_multiple_of(4);
+    let [entry, padding, total_len, minimum_ram, wanted_ram] =
+        [layout.entry - len, HEADER_ROOM - len, layout.binary_end, layout.minimum_ram, layout.wanted_ram]
+            .map(|value| value as u32);
     let words = [
-        &[head(VERSION, len as usize), total_len, ENABLED, 0][..],
+        &[head(VERSION, len), total_len, ENABLED, 0][..],
         &[head(entry::MAIN, 12), entry, padding, minimum_ram],
         &[head(entry::PROGRAM, 20), entry, padding, minimum_ram, total_len, 0],
         &[head(entry::KERNEL_VERSION, 4), KERNEL_MAJOR],
         &[head(entry::WANTED_RAM, 4), wanted_ram],
+        fixed,
         &[head(entry::PACKAGE_NAME, name.len())],
     ];
     let mut header = [0; HEADER_ROOM];

@@ -24,6 +24,7 @@ SECTIONS {
     /* A TBF ends with one more word. */
     .stack ALIGN(_initial_data + SIZEOF(.data) + 4, 4096) (NOLOAD) : {
         _ram_start = .;
+        _rom_start = .;
         . += _stack_size;
         . = ALIGN(64);
         _stack_top = .;

@@ -30,12 +30,15 @@ use capsules_media::audio::{self, Audio};
 use capsules_media::close_gesture::CloseGesture;
 use capsules_media::display::{self, DisplayDriver};
 use capsules_media::keys::{self, Keys};
+use capsules_media::redraw::{self, Redraw};
 use capsules_media::screen::{self, Screen};
 use capsules_media::tmp102::{self, Tmp102};
 use capsules_media::touch::{self, Touch};
+use heapless::Deque;
+use heapless::deque::DequeView;
 use kernel::dma::Cache;
 use kernel::hil::audio::AudioRing;
-use kernel::hil::display::{Display, Size};
+use kernel::hil::display::{Beam, Display, Size};
 use kernel::hil::i2c::{I2CDevice, I2CMaster};
 use kernel::hil::keys::Keyboard;
 use kernel::hil::time::Alarm;
@@ -48,20 +51,30 @@ use kernel::{Kernel, debug, static_buf, static_init};
 use rv32::Rv32;
 
 const MAX_PROCESSES: usize = 6;
+const CONSOLE_BYTES: usize = 4096;
 const I2C_BUFFER: usize = 256;
+
+/// The memory that a board chooses the size of.
+pub struct Tables {
+    pub processes: &'static mut [Process],
+    /// For text that waits for the UART: 1,024 bytes or more.
+    pub console: &'static mut DequeView<u8>,
+}
 
 /// Each method may be called once.
 pub struct Board {
     pub kernel: &'static Kernel,
     /// Take an alarm from it with `capsules_core::virtual_alarm!`.
     pub alarms: &'static MuxAlarm<'static>,
+    cache: &'static dyn Cache,
+    terminal: &'static Terminal<'static>,
     supervisor: &'static Supervisor<'static>,
     keys: &'static Keys,
     panel: Cell<Size>,
 }
 
 impl Board {
-    /// The kernel, with the alarm, the console, low-level debug, keys and the process console.
+    /// The kernel, with the alarm, the console, low-level debug, keys, launching and the process console.
     ///
     /// `default_app` starts when the image's command line is empty, and is the one app that may start others.
     /// Make this before the other drivers, so that their messages and panics are printed.
@@ -71,14 +84,36 @@ impl Board {
         cache: &'static dyn Cache,
         default_app: &'static str,
     ) -> Self {
-        let terminal = &*static_init!(Terminal, Terminal::new(uart));
+        let tables = Tables {
+            processes: static_init!([Process; MAX_PROCESSES], Default::default()),
+            console: static_init!(Deque<u8, CONSOLE_BYTES>, Deque::new()),
+        };
+        let board = Self::minimal(uart, timer, cache, tables, Some(default_app));
+        let kernel = board.kernel;
+        kernel
+            .add_driver(low_level_debug::DRIVER, static_init!(LowLevelDebug, LowLevelDebug(board.terminal)));
+        kernel.add_driver(launch::DRIVER, static_init!(Launch, Launch::new(kernel, default_app)));
+        board
+    }
+
+    /// In place of [`new`](Self::new), for little memory: without low-level debug and launching. With no
+    /// `default_app` named, it is the image's first.
+    pub fn minimal(
+        uart: &'static dyn Uart<'static>,
+        timer: &'static dyn Alarm<'static>,
+        cache: &'static dyn Cache,
+        tables: Tables,
+        default_app: Option<&'static str>,
+    ) -> Self {
+        let Tables { processes, console: queue } = tables;
+        let terminal = &*static_init!(Terminal, Terminal::new(uart, queue));
         uart.set_client(terminal);
         debug::set_writer(Some(terminal));
 
-        let processes = static_init!([Process; MAX_PROCESSES], Default::default());
         // SAFETY: `static_init!` has just made sure that this runs once.
         let (image, memory) = unsafe { memory::take() };
         let kernel = &*static_init!(Kernel, Kernel::new(processes, memory, image, cache));
+        let default_app = default_app.or_else(|| Some(image.apps().next()?.0)).unwrap_or_default();
         let supervisor = &*static_init!(Supervisor, Supervisor::new(kernel, default_app));
         kernel.set_supervisor(supervisor);
 
@@ -101,20 +136,34 @@ impl Board {
         terminal.set_client(keys);
         kernel.add_driver(keys::DRIVER, keys);
 
-        kernel.add_driver(low_level_debug::DRIVER, static_init!(LowLevelDebug, LowLevelDebug(terminal)));
-        kernel.add_driver(launch::DRIVER, static_init!(Launch, Launch::new(kernel, default_app)));
-        Self { kernel, alarms, supervisor, keys, panel: Cell::default() }
+        Self { kernel, alarms, cache, terminal, supervisor, keys, panel: Cell::default() }
     }
 
-    /// The display and screen drivers, and the kernel's notices. `backlight` is the level that it starts at.
-    pub fn display(&self, device: &'static dyn Display<'static>, backlight: u8) {
+    /// The display driver, and the kernel's notices. `backlight` is the level that it starts at.
+    pub fn display(
+        &self,
+        device: &'static dyn Display<'static>,
+        backlight: u8,
+    ) -> &'static DisplayDriver<'static> {
         let grant = self.kernel.create_grant(display::DRIVER);
         let driver = &*static_init!(DisplayDriver, DisplayDriver::new(device, backlight, grant));
         device.set_client(driver);
         self.kernel.add_driver(display::DRIVER, driver);
         self.supervisor.set_notice(driver);
         self.panel.set(device.size());
+        driver
+    }
 
+    /// Lets an app draw on the picture that is being shown.
+    pub fn redraw(&self, driver: &'static DisplayDriver<'static>, beam: &'static dyn Beam) {
+        let alarm = virtual_alarm!(self.alarms);
+        let redraw = &*static_init!(Redraw, Redraw::new(driver, beam, self.cache, alarm));
+        alarm.set_alarm_client(redraw);
+        self.kernel.add_driver(redraw::DRIVER, redraw);
+    }
+
+    /// Tock's screen driver.
+    pub fn screen(&self, driver: &'static DisplayDriver<'static>) {
         let (pause, grant) = (virtual_alarm!(self.alarms), self.kernel.create_grant(screen::DRIVER));
         let screen = &*static_init!(Screen, Screen::new(driver, pause, grant));
         pause.set_alarm_client(screen);

@@ -77,7 +77,7 @@ extern "C" fn main() -> ! {
                 let alarm = virtual_alarm!(board.alarms);
                 let gpu = &*static_init!(Gpu, Gpu::new(transport, PANEL, alarm, output));
                 alarm.set_alarm_client(gpu);
-                board.display(gpu, u8::MAX);
+                board.screen(board.display(gpu, u8::MAX));
             }
             DeviceType::Sound => {
                 let sound = &*static_init!(Sound, Sound::new(transport));

@@ -1,4 +1,4 @@
-//! Help for the first person with a board: a report of each step, and a driver for the `selftest` app alone.
+//! Help for the first person with a board: a driver for the `selftest` app alone.
 //!
 //! | Command | Does |
 //! |---|---|
@@ -6,37 +6,16 @@
 //! | 2 | inverts the backlight's polarity |
 //! | 3 | shows the TCON's colour bars (1), or the picture (0) |
 
-use f101::Failure;
 use f101::display::Display;
-use kernel::{CommandReturn, Driver, ErrorCode, ProcessId, SyscallDriver, debug};
+use kernel::{CommandReturn, Driver, ErrorCode, ProcessId, SyscallDriver};
 use rv32::Features;
 
 pub const DRIVER: Driver = Driver { number: 0xA0010, upcalls: 0, read_only: 0, read_write: 0 };
 
 const SELFTEST: &str = "selftest";
 
-#[derive(Clone, Copy)]
-pub struct Steps {
-    is_selftest: bool,
-}
-
-impl Steps {
-    pub fn new(command_line: &str) -> Self {
-        Self { is_selftest: command_line.split(' ').next() == Some(SELFTEST) }
-    }
-
-    /// The line is out before the step starts, so the last one names a step that hangs.
-    pub fn announce(self, step: &str) {
-        if self.is_selftest {
-            debug!("starting: {step}");
-            debug::flush();
-        }
-    }
-}
-
-/// Names a device that failed to start, and tells whether it runs.
-pub fn check(device: &str, started: Result<(), Failure>) -> bool {
-    started.inspect_err(|failure| debug!("{device}: failed to start: {failure}")).is_ok()
+pub fn is_selftest(command_line: &str) -> bool {
+    command_line.split(' ').next() == Some(SELFTEST)
 }
 
 pub struct BringUp {

@@ -21,6 +21,8 @@ pub struct Supervisor<'a> {
     /// An app was closed, and the default may need its memory.
     default_is_due: Cell<bool>,
     notice: OptionalCell<&'a dyn Notice>,
+    /// Its notice waits until the app's memory is free, since there may be no other.
+    ended: RefCell<Option<(Name, Ending)>>,
     last_fault: RefCell<Option<(Name, Fault)>>,
 }
 
@@ -32,6 +34,7 @@ impl<'a> Supervisor<'a> {
             restarts_left: RESTART_LIMIT.into(),
             default_is_due: Cell::new(false),
             notice: OptionalCell::empty(),
+            ended: RefCell::new(None),
             last_fault: RefCell::new(None),
         }
     }
@@ -83,12 +86,15 @@ impl platform::Supervisor for Supervisor<'_> {
                 self.restarts_left.update(|left| left - 1);
                 return true;
             }
-            _ => self.show(format_args!("{name} {ending}")),
+            _ => _ = self.ended.replace(Some((name, ending))),
         }
         false
     }
 
     fn cleared_away(&self) {
+        if let Some((name, ending)) = self.ended.take() {
+            self.show(format_args!("{name} {ending}"));
+        }
         if self.default_is_due.take() && self.kernel.front().is_none() {
             self.start("");
         }

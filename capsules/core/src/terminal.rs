@@ -4,15 +4,11 @@
 
 use core::cell::{Cell, RefCell};
 
-use heapless::Deque;
+use heapless::deque::DequeView;
 use kernel::cells::OptionalCell;
 use kernel::debug::DebugWriter;
 use kernel::hil::keys::{KeyClient, Keyboard};
 use kernel::hil::uart::{Uart, UartClient};
-
-const CAPACITY: usize = 4096;
-/// The rest is kept for the kernel, which cannot wait.
-const PROCESSES_SHARE: usize = CAPACITY / 2;
 
 const PRESS: u8 = 0xFE;
 const RELEASE: u8 = 0xFF;
@@ -37,18 +33,22 @@ pub struct Terminal<'a> {
     pressed: Cell<Option<bool>>,
     client: OptionalCell<&'a dyn TerminalClient>,
     keys: OptionalCell<&'a dyn KeyClient>,
-    queue: RefCell<Deque<u8, CAPACITY>>,
+    /// Half of the queue. The rest is kept for the kernel, which cannot wait.
+    processes_share: usize,
+    queue: RefCell<&'static mut DequeView<u8>>,
 }
 
 impl<'a> Terminal<'a> {
-    pub fn new(uart: &'a dyn Uart<'a>) -> Self {
+    /// `queue` has room for 1,024 bytes or more.
+    pub fn new(uart: &'a dyn Uart<'a>, queue: &'static mut DequeView<u8>) -> Self {
         Self {
             uart,
             stalled: Cell::new(false),
             pressed: Cell::new(None),
             client: OptionalCell::empty(),
             keys: OptionalCell::empty(),
-            queue: RefCell::default(),
+            processes_share: queue.storage_capacity() / 2,
+            queue: RefCell::new(queue),
         }
     }
 
@@ -58,21 +58,21 @@ impl<'a> Terminal<'a> {
 
     /// How many bytes a process may print now.
     pub fn room(&self) -> usize {
-        PROCESSES_SHARE.saturating_sub(self.queue.borrow().len())
+        self.processes_share.saturating_sub(self.queue.borrow().storage_len())
     }
 
     /// Queues what fits.
     pub fn print(&self, bytes: impl Iterator<Item = u8>) {
         // A panic may come from inside the UART's driver.
         let Ok(mut queue) = self.queue.try_borrow_mut() else { return };
-        let room = CAPACITY - queue.len();
+        let room = queue.storage_capacity() - queue.storage_len();
         queue.extend(bytes.take(room));
         if !self.stalled.get() {
             self.transmit(&mut queue);
         }
     }
 
-    fn transmit(&self, queue: &mut Deque<u8, CAPACITY>) {
+    fn transmit(&self, queue: &mut DequeView<u8>) {
         self.stalled.set(false);
         while !queue.is_empty() && !self.stalled.get() {
             let (front, _) = queue.as_slices();
@@ -88,7 +88,7 @@ impl<'a> Terminal<'a> {
 impl UartClient for Terminal<'_> {
     fn ready_to_transmit(&self) {
         self.transmit(&mut self.queue.borrow_mut());
-        if self.room() >= PROCESSES_SHARE / 2 {
+        if self.room() >= self.processes_share / 2 {
             self.client.map(TerminalClient::has_room);
         }
     }
@@ -117,9 +117,9 @@ impl DebugWriter for Terminal<'_> {
         let Ok(mut queue) = self.queue.try_borrow_mut() else { return };
         let mut idle_polls = 0;
         while !queue.is_empty() && idle_polls < PATIENCE {
-            let before = queue.len();
+            let before = queue.storage_len();
             self.transmit(&mut queue);
-            idle_polls = if queue.len() == before { idle_polls + 1 } else { 0 };
+            idle_polls = if queue.storage_len() == before { idle_polls + 1 } else { 0 };
         }
     }
 }

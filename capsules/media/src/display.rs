@@ -7,7 +7,7 @@ use core::cell::{Cell, RefCell};
 use core::mem;
 
 use kernel::cells::OptionalCell;
-use kernel::dma::{DmaBuffer, LINE};
+use kernel::dma::{Cache, DmaBuffer, LINE};
 use kernel::grant::GrantKernelData;
 use kernel::hil::display::{
     Display, DisplayClient, Geometry, Layer, MAX_OVERLAYS, PixelFormat, Rectangle, Size, Surface,
@@ -123,6 +123,19 @@ impl<'a> DisplayDriver<'a> {
     /// Whether such a picture still waits for its flip to start.
     pub fn is_waiting(&self, process: ProcessId) -> bool {
         self.apps.enter_existing(process, |app, _| app.due) == Some(true)
+    }
+
+    /// Whether a picture of this process is on the panel, and no flip is about to replace it.
+    pub fn is_showing(&self, process: ProcessId) -> bool {
+        let panel = self.panel.borrow();
+        panel.owner == Some(process) && !panel.flipping && panel.shown[0].is_some()
+    }
+
+    /// Lets the display see what has been drawn on the picture since it was shown.
+    pub fn clean_picture(&self, cache: &dyn Cache) {
+        if let Some(picture) = &self.panel.borrow().shown[0] {
+            picture.buffer().start_device_read(cache);
+        }
     }
 
     /// Shows a picture of the kernel's until a process comes to the front.

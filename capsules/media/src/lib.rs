@@ -10,6 +10,7 @@ pub mod gt967;
 pub mod jd9168s;
 pub mod keys;
 pub mod notice;
+pub mod redraw;
 pub mod screen;
 pub mod tmp102;
 pub mod touch;

@@ -98,8 +98,8 @@ const SINK: Sink = Sink { port: 7, address: BASE + core::mem::offset_of!(Registe
 
 const SAMPLE_RATE: u32 = 48_000;
 const PERIOD_SAMPLES: usize = 512;
-const PERIOD_BYTES: usize = 2 * PERIOD_SAMPLES;
-const PERIODS: usize = 6;
+pub const PERIOD_BYTES: usize = 2 * PERIOD_SAMPLES;
+const MOST_PERIODS: usize = 6;
 
 /// The volume code for 0 dB. A step is 0.75 dB, and higher codes clip.
 const UNITY_GAIN: u32 = 0xA0;
@@ -119,6 +119,7 @@ pub struct Codec {
     wanted: Cell<bool>,
     ring: RefCell<DmaBuffer>,
     ring_address: usize,
+    periods: usize,
     table: RefCell<DmaBuffer>,
     channel: &'static dma::Channel,
     alarm: Alarm,
@@ -126,16 +127,21 @@ pub struct Codec {
 }
 
 impl Codec {
+    /// `ring` is zeroed, and has up to six periods of [`PERIOD_BYTES`].
+    ///
     /// # Panics
-    /// If called twice.
-    pub fn new(channel: &'static dma::Channel, alarm: Alarm) -> Self {
-        let ring = dma_buffer!(PERIODS * PERIOD_BYTES);
+    /// If called twice, or with a longer ring.
+    pub fn new(channel: &'static dma::Channel, ring: DmaBuffer, alarm: Alarm) -> Self {
+        let periods = ring.len() / PERIOD_BYTES;
+        let mut table = dma_buffer!(MOST_PERIODS * dma::DESCRIPTOR_BYTES);
+        table.slice(0..periods * dma::DESCRIPTOR_BYTES).expect("the ring is too long");
         Self {
             state: Cell::new(State::Off),
             wanted: Cell::new(false),
             ring_address: ring.start_device_read(&Cache),
             ring: RefCell::new(ring),
-            table: RefCell::new(dma_buffer!(PERIODS * dma::DESCRIPTOR_BYTES)),
+            periods,
+            table: RefCell::new(table),
             channel,
             alarm,
             client: OptionalCell::empty(),
@@ -224,7 +230,7 @@ impl AudioRing<'static> for Codec {
     }
 
     fn periods(&self) -> usize {
-        PERIODS
+        self.periods
     }
 
     fn fill(&self, samples: Range<usize>, write: &mut dyn FnMut(&mut [u8])) {
@@ -251,7 +257,7 @@ impl AudioRing<'static> for Codec {
             return 0;
         }
         let period = self.channel.source_address().wrapping_sub(self.ring_address) / PERIOD_BYTES;
-        if period < PERIODS { period } else { 0 }
+        if period < self.periods { period } else { 0 }
     }
 
     fn set_volume(&self, volume: u8) {

@@ -47,12 +47,12 @@ pub struct Rv32<'a, I> {
 }
 
 impl<'a, I: InterruptService> Rv32<'a, I> {
-    /// Readies the core for processes, and locks the memory below the kernel's stack.
+    /// Readies the core for processes, and locks the memory below the kernel's stack, and what is read-only.
     ///
     /// # Panics
     /// If the core has fewer than 8 PMP entries, or protects in steps of more than 4 KiB.
     pub fn new(clint: &'a Clint<'static>, plic: &'a Plic, devices: &'a I) -> Self {
-        let pmp_entries = pmp::init(start::stack_guard());
+        let pmp_entries = pmp::init(start::stack_guard(), start::read_only());
         // SAFETY: these take privileges from processes, or give them harmless ones. A core without S mode or
         // without the cache-block extensions lacks some of the registers.
         unsafe {

@@ -1,7 +1,9 @@
-//! Physical memory protection, in five of the eight entries that every core here has.
+//! Physical memory protection, in seven of the eight entries that every core here has.
 //!
-//! Entry 0 is the kernel's stack guard, locked so that it binds M mode too. Entries 1 and 2 bound the running
-//! process's code, and 3 and 4 its RAM.
+//! Entry 0 is the kernel's stack guard, locked so that it binds M mode too. Entries 1 and 2 bound the
+//! board's read-only memory, if it has any, and are locked as well. They come before the process's, since an
+//! unlocked entry that matches first allows the kernel everything. Entries 3 and 4 bound the running
+//! process's code, and 5 and 6 its RAM.
 
 use core::arch::asm;
 
@@ -19,8 +21,9 @@ const LOCKED: usize = 1 << 7;
 const FEWEST_ENTRIES: usize = 8;
 
 /// Closes everything to processes, and returns the number of entries: 8 or 16.
-pub fn init(guard: Span) -> usize {
-    // SAFETY: unlocked entries do not bind the kernel, and nothing uses the guard.
+pub fn init(guard: Span, read_only: Span) -> usize {
+    // SAFETY: unlocked entries do not bind the kernel, nothing uses the guard, and nothing writes to
+    // what the linker script calls read-only.
     unsafe {
         csr::try_write!("pmpcfg0", 0);
         csr::try_write!("pmpcfg1", 0);
@@ -32,13 +35,15 @@ pub fn init(guard: Span) -> usize {
         let entries = if csr::try_write!("pmpaddr15", usize::MAX) == 0 { FEWEST_ENTRIES } else { 16 };
 
         asm!("csrw pmpaddr0, {}", in(reg) (guard.start | (guard.len() / 2 - 1)) >> 2);
+        asm!("csrw pmpaddr1, {}", "csrw pmpaddr2, {}", in(reg) read_only.start >> 2, in(reg) read_only.end >> 2);
+        let flash = if read_only.is_empty() { 0 } else { LOCKED | TOP_OF_RANGE | READ | EXECUTE };
         open(Span::default(), Span::default());
         asm!(
             "csrw pmpcfg0, {}",
             "csrw pmpcfg1, {}",
             "sfence.vma",
-            in(reg) LOCKED | POWER_OF_TWO | (TOP_OF_RANGE | READ | EXECUTE) << 16,
-            in(reg) TOP_OF_RANGE | READ | WRITE,
+            in(reg) LOCKED | POWER_OF_TWO | flash << 16,
+            in(reg) TOP_OF_RANGE | READ | EXECUTE | (TOP_OF_RANGE | READ | WRITE) << 16,
         );
         entries
     }
@@ -48,10 +53,10 @@ pub fn open(code: Span, ram: Span) {
     // SAFETY: these entries bind only processes. The fence is for cores that keep PMP results in their TLB.
     unsafe {
         asm!(
-            "csrw pmpaddr1, {}",
-            "csrw pmpaddr2, {}",
             "csrw pmpaddr3, {}",
             "csrw pmpaddr4, {}",
+            "csrw pmpaddr5, {}",
+            "csrw pmpaddr6, {}",
             "sfence.vma",
             in(reg) code.start >> 2,
             in(reg) code.end >> 2,

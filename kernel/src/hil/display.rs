@@ -123,6 +123,13 @@ pub trait Display<'a> {
     fn set_backlight(&self, level: u8);
 }
 
+/// A display that reads its picture row by row, over and over, and knows where it is.
+pub trait Beam {
+    /// Until it next comes to this row of the panel, rounded up. The row past the last is the vertical blank.
+    /// `None` while the panel is not being refreshed.
+    fn microseconds_to(&self, row: u16) -> Option<u32>;
+}
+
 pub trait DisplayClient {
     /// The hardware no longer reads the surfaces that the flip replaced.
     fn flip_done(&self);

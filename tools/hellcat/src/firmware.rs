@@ -62,7 +62,9 @@ impl Firmware {
     }
 
     pub fn boot(&self, seed: u64) -> Result<Machine> {
-        Ok(Machine::boot(&self.bytes, Choices::from_seed(seed))?)
+        let mut machine = Machine::boot(&self.bytes, Choices::from_seed(seed))?;
+        crate::small::watch_redraws(&mut machine);
+        Ok(machine)
     }
 }
 

@@ -11,6 +11,7 @@ pub mod new;
 pub mod profile;
 pub mod qemu;
 pub mod run;
+pub mod small;
 pub mod symbols;
 pub mod test;
 pub mod timedemo;

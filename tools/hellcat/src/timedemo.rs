@@ -50,16 +50,22 @@ impl Timedemo<'_> {
         let is_lump = self.demo.len() <= 8 && !self.demo.contains(['.', '/', ' ', '"']);
         ensure!(demo_file.is_some() || is_lump, "there is no demo file {}", self.demo);
         let demo = demo_file.map_or(Ok(self.demo.into()), argument_for)?;
+        let firmware = Firmware::load(self.image)?;
+        let files = [self.iwad].into_iter().chain(self.files.iter().map(PathBuf::as_path)).chain(demo_file);
+        let files: Vec<_> = files.map(PathBuf::from).collect();
+        if let Some(app) = firmware.app_in_place() {
+            let line = format!("{} {option} {demo} {}", app.name, self.options);
+            return firmware.with_game(&files)?.starting(line.trim_end())?.boot(self.seed);
+        }
         let mut line = format!("doom {}", argument_for(self.iwad)?);
         for file in self.files {
             line += &format!(" {}", argument_for(file)?);
         }
         line += &format!(" {option} {demo} {}", self.options);
 
-        let mut machine = Firmware::load(self.image)?.starting(line.trim_end())?.boot(self.seed)?;
+        let mut machine = firmware.starting(line.trim_end())?.boot(self.seed)?;
         let card = CardImage::throwaway()?;
-        let files = [self.iwad].into_iter().chain(self.files.iter().map(PathBuf::as_path)).chain(demo_file);
-        card.copy_in(&files.collect::<Vec<_>>())?;
+        card.copy_in(&files)?;
         machine.insert(card.card()?);
         Ok(machine)
     }

@@ -9,6 +9,7 @@ use doom_game::MemoryHost;
 pub use doom_game::trace::HEADER;
 use doom_game::trace::Tracer;
 
+use crate::small;
 use crate::timedemo::{Timedemo, picture_checksums, progress};
 
 /// Plays a demo, and prints the game's state and the checksums of its picture for every tic.
@@ -26,6 +27,9 @@ pub struct Args {
     /// Play it in the shipped image on the model, and fill in only `tic` and `rgb565_crc`.
     #[arg(long)]
     pub on_board: bool,
+    /// With --on-board, the board [default: yuzukineko, or small for an in-place pack].
+    #[arg(long, value_parser = ["yuzukineko", small::BOARD], requires = "on_board")]
+    pub board: Option<String>,
     /// With --on-board, boot this image instead.
     #[arg(long, value_name = "F", requires = "on_board")]
     pub image: Option<PathBuf>,
@@ -70,7 +74,8 @@ fn print(args: &Args, host: &mut MemoryHost) -> Result<()> {
 }
 
 fn checksums_on_board(args: &Args) -> Result<Vec<u32>> {
-    let Args { iwad, file: files, demo, image, .. } = args;
+    let Args { iwad, file: files, demo, board, image, .. } = args;
+    let image = small::choose_image(board.as_deref(), image.as_deref(), [iwad].into_iter())?;
     picture_checksums(&Timedemo { iwad, files, demo, options: "-trace", image: image.as_deref(), seed: 0 })
 }
 

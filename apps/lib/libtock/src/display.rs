@@ -2,11 +2,14 @@
 //!
 //! Showing a [`Frame`] moves it to the [`Display`], since the hardware reads it in place. It comes back when a
 //! flip has replaced it. An app in the background keeps its picture, and its flips wait until it is in front.
+//!
+//! An app with memory for only one frame shows it once, and then draws on it with [`Display::redraw`].
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::cell::Cell;
 use core::mem::ManuallyDrop;
+use core::time::Duration;
 
 pub use embedded_graphics::geometry::{Point, Size};
 pub use embedded_graphics::primitives::Rectangle;
@@ -22,6 +25,11 @@ const SHOW: usize = 2;
 const HIDE: usize = 3;
 const FLIP: usize = 4;
 const BACKLIGHT: usize = 5;
+
+const REDRAW: Driver = Driver(0xA0008);
+const TIME_TO_ROW: usize = 1;
+const BEGIN: usize = 2;
+const END: usize = 3;
 
 static FLIPPED: Signal = Signal::new(DISPLAY, 0);
 static TAKEN: ProcessLocal<Cell<bool>> = ProcessLocal(Cell::new(false));
@@ -77,6 +85,8 @@ pub struct Display<O = Argb4444> {
     size: Size,
     flipping: bool,
     picture: Layer<Rgb565>,
+    windows: usize,
+    /// As far as the highest window that has been used.
     overlays: Vec<Layer<O>>,
 }
 
@@ -89,18 +99,13 @@ impl Display {
 
 impl<O: Format> Display<O> {
     pub fn take_with_overlay_format() -> Result<Self> {
-        let [width, height, overlays] = DISPLAY.command(DESCRIBE, 0, 0)?;
+        let [width, height, windows] = DISPLAY.command(DESCRIBE, 0, 0)?;
         FLIPPED.listen()?;
         if TAKEN.replace(true) {
             return Err(ErrorCode::Already);
         }
         let size = Size::new(width as u32, height as u32);
-        Ok(Self {
-            size,
-            flipping: false,
-            picture: Layer::new(0),
-            overlays: (1..=overlays).map(Layer::new).collect(),
-        })
+        Ok(Self { size, flipping: false, picture: Layer::new(0), windows, overlays: Vec::new() })
     }
 
     /// The whole panel.
@@ -110,7 +115,15 @@ impl<O: Format> Display<O> {
 
     /// How many overlay windows there are.
     pub fn overlays(&self) -> usize {
-        self.overlays.len()
+        self.windows
+    }
+
+    fn overlay(&mut self, number: usize) -> Result<&mut Layer<O>> {
+        if number >= self.windows {
+            return Err(ErrorCode::Invalid);
+        }
+        self.overlays.extend((self.overlays.len()..=number).map(|window| Layer::new(window + 1)));
+        Ok(&mut self.overlays[number])
     }
 
     /// From the next flip on, shows `frame` scaled to `destination`.
@@ -123,7 +136,7 @@ impl<O: Format> Display<O> {
     pub fn show_overlay(&mut self, number: usize, frame: Frame<O>, top_left: Point) -> Result<()> {
         self.wait_for_flip();
         let size = Size::new(frame.width().into(), frame.height().into());
-        self.overlays.get_mut(number).ok_or(ErrorCode::Invalid)?.show(frame, Rectangle::new(top_left, size))
+        self.overlay(number)?.show(frame, Rectangle::new(top_left, size))
     }
 
     pub fn hide(&mut self) -> Result<()> {
@@ -133,7 +146,7 @@ impl<O: Format> Display<O> {
 
     pub fn hide_overlay(&mut self, number: usize) -> Result<()> {
         self.wait_for_flip();
-        self.overlays.get_mut(number).ok_or(ErrorCode::Invalid)?.hide()
+        self.overlay(number)?.hide()
     }
 
     /// Makes all changes appear together at the next vertical blank, and does not wait for that.
@@ -148,6 +161,27 @@ impl<O: Format> Display<O> {
     pub fn present(&mut self, frame: Frame) -> Result<()> {
         self.show(frame, self.bounds())?;
         self.flip()
+    }
+
+    /// Draws on the picture while it is being shown, after the flip under way. It fails if none is. `draw` gets
+    /// the frame's pixels and its tag, and not the frame, which must outlive its loan.
+    ///
+    /// The panel shows what has been drawn so far, so start when [`time_to_row`](Self::time_to_row) says that
+    /// the beam has left the part that changes.
+    pub fn redraw<T>(&mut self, draw: impl FnOnce(&mut [u16], &mut u32) -> T) -> Result<T> {
+        self.wait_for_flip();
+        let frame: &mut Frame = self.picture.shown.as_mut().ok_or(ErrorCode::Off)?;
+        REDRAW.command(BEGIN, 0, 0)?;
+        let mut tag = frame.tag;
+        let drawn = draw(frame.pixels_mut(), &mut tag);
+        frame.tag = tag;
+        REDRAW.command(END, 0, 0).map(|_| drawn)
+    }
+
+    /// How long until the display next reads this row of the panel. It is zero while the panel is dark.
+    pub fn time_to_row(&self, row: u32) -> Result<Duration> {
+        let [microseconds, ..] = REDRAW.command(TIME_TO_ROW, row as usize, 0)?;
+        Ok(Duration::from_micros(microseconds as u64))
     }
 
     pub fn is_flipping(&mut self) -> bool {

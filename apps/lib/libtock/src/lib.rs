@@ -41,3 +41,4 @@ pub mod touch;
 
 pub use error::{ErrorCode, Result};
 pub use event::{wait, wait_until};
+pub use process::rom;

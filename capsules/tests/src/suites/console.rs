@@ -1,3 +1,5 @@
+use alloc::boxed::Box;
+use heapless::Deque;
 use capsules_core::console::{Console, DRIVER};
 use capsules_core::low_level_debug::{self, LowLevelDebug};
 use capsules_core::terminal::Terminal;
@@ -27,7 +29,7 @@ pub struct Parts {
 
 pub fn add(bench: Bench) -> Parts {
     let uart = fake::<FakeUart>();
-    let terminal = leak(Terminal::new(uart));
+    let terminal = leak(Terminal::new(uart, Box::leak(Box::new(Deque::<u8, 4096>::new()))));
     uart.set_client(terminal);
     let console = bench.add(DRIVER, |grant| Console::new(terminal, grant));
     terminal.set_terminal_client(console);

@@ -17,7 +17,7 @@ mod tcon;
 use core::cell::{Cell, RefCell};
 
 use kernel::cells::OptionalCell;
-use kernel::hil::display::{self, DisplayClient, Geometry, Layer, Size, Surface};
+use kernel::hil::display::{self, Beam, DisplayClient, Geometry, Layer, Size, Surface};
 use kernel::hil::dsi::{DsiCommands, Panel, PanelClient, Timing};
 use kernel::hil::time::AlarmClient;
 use kernel::{ErrorCode, debug};
@@ -220,6 +220,15 @@ impl display::Display<'static> for Display {
     fn set_backlight(&self, level: u8) {
         self.backlight.level.set(level);
         self.drive_backlight();
+    }
+}
+
+impl Beam for Display {
+    fn microseconds_to(&self, row: u16) -> Option<u32> {
+        let down = &self.timing.down;
+        let line = down.sync + down.back_porch + u32::from(row).min(down.active);
+        let lines = || (line + down.total() - 1 - dsi::line()) % down.total() + 1;
+        self.is_lit().then(|| (lines() * self.nanoseconds_per_line).div_ceil(1000))
     }
 }
 

@@ -11,8 +11,18 @@ const DESCRIPTOR_BYTES: usize = 16;
 /// The word of a descriptor that says whether its block is copied.
 const COPY_FLAG: usize = 8;
 pub(super) const TABLE_BYTES: usize = BLOCKS.len() * DESCRIPTOR_BYTES;
-/// The room for each block, after the table: enough for the longest, and whole cache lines.
-const SLOT_BYTES: usize = 128;
+const BLOCK_ALIGNMENT: usize = 32;
+
+/// Where each block lies, after the table, and then the end of the last.
+const OFFSETS: [u16; BLOCKS.len() + 1] = {
+    let mut offsets = [TABLE_BYTES.next_multiple_of(BLOCK_ALIGNMENT) as u16; BLOCKS.len() + 1];
+    let mut index = 0;
+    while index < BLOCKS.len() {
+        offsets[index + 1] = offsets[index] + BLOCKS[index].1.next_multiple_of(BLOCK_ALIGNMENT) as u16;
+        index += 1;
+    }
+    offsets
+};
 
 pub(super) struct Queue {
     memory: DmaBuffer,
@@ -24,7 +34,7 @@ pub(super) struct Queue {
 }
 
 const fn slot(index: usize) -> usize {
-    TABLE_BYTES.next_multiple_of(SLOT_BYTES) + index * SLOT_BYTES
+    OFFSETS[index] as usize
 }
 
 impl Queue {

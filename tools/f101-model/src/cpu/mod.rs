@@ -87,6 +87,8 @@ pub struct Core {
     pub stop: Option<Cause>,
     /// Traps from U mode that were neither calls nor interrupts nor a probe of `cbo.zero`.
     pub user_faults: u64,
+    /// `a0` to `a4` of a call that counts as a flip, as far as they matter.
+    pub flip_call: Option<[Option<u32>; 5]>,
     /// Kept only for a profiler.
     pub stalls: Option<Vec<Stall>>,
     pub memory: Memory,
@@ -113,6 +115,7 @@ impl Core {
             asleep: false,
             stop: None,
             user_faults: 0,
+            flip_call: None,
             stalls: None,
             memory: Memory::new(&choices),
             soc: Soc::new(choices),
@@ -197,6 +200,9 @@ impl Core {
                 let probe = exception == Exception::Illegal && system::is_zero_line(value);
                 self.user_faults +=
                     u64::from(self.mode == Mode::User && exception != Exception::UserCall && !probe);
+                if exception == Exception::UserCall {
+                    self.watch_call();
+                }
                 self.trap(pc, exception as u32, value)
             }
             Abort::Stop(cause) => Err(cause),
@@ -205,6 +211,16 @@ impl Core {
             self.stop = Some(cause);
             pc
         })
+    }
+
+    fn watch_call(&mut self) {
+        let matches = |call: [Option<u32>; 5]| {
+            call.iter().zip(&self.x[10..]).all(|(wanted, &value)| wanted.is_none_or(|wanted| wanted == value))
+        };
+        if self.flip_call.is_some_and(matches) {
+            let counters = self.counters();
+            self.soc.events.extend(self.soc.display.count_flip(counters, self.now));
+        }
     }
 
     /// Returns the handler's address.

@@ -14,6 +14,12 @@ impl Machine {
         &mut self.breakpoints
     }
 
+    /// Has a call from U mode with these values in `a0` to `a4` reported as a flip. No register tells when
+    /// software has finished drawing on the picture that is being shown.
+    pub fn count_call_as_flip(&mut self, arguments: [Option<u32>; 5]) {
+        self.core.flip_call = Some(arguments);
+    }
+
     pub(super) fn run_to_breakpoint(&mut self) -> Checked {
         while self.core.now < self.core.deadline {
             let pc = self.core.pc;

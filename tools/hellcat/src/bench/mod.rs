@@ -13,11 +13,12 @@ use f101_model::Counters;
 use serde_json::{Map, Value, json};
 
 use crate::firmware::Firmware;
+use crate::small;
 use crate::symbols::folder_of;
 use crate::timedemo::{self, Frame, Timedemo};
 
 /// Plays a demo on the machine model, and reports what a frame costs in modelled cycles.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Args {
     /// The game's WAD
     #[arg(long, value_name = "W", required_unless_present_any = ["syscalls", "table"])]
@@ -46,6 +47,9 @@ pub struct Args {
     /// More of Doom's command line
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, default_value = "")]
     pub args: String,
+    /// The board [default: yuzukineko, or small for an in-place pack]
+    #[arg(long, value_parser = ["yuzukineko", small::BOARD], conflicts_with_all = ["syscalls", "levels", "pacing"])]
+    pub board: Option<String>,
     /// Boot this image [default: yuzukineko.bin beside this program]
     #[arg(long, value_name = "F")]
     pub image: Option<PathBuf>,
@@ -122,6 +126,8 @@ fn measure_demo(args: &Args, iwad: &Path, demo: &str) -> Result<Map<String, Valu
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    let image = small::choose_image(args.board.as_deref(), args.image.as_deref(), args.iwad.iter())?;
+    let args = &Args { image, ..args.clone() };
     let figures = match (&args.iwad, &args.demo) {
         (Some(iwad), Some(demo)) => measure_demo(args, iwad, demo)?,
         _ if args.levels => return levels::print(args, &args.table),

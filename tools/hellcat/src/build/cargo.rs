@@ -9,6 +9,8 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use super::elf::Place;
+
 const TARGET: &str = "riscv32imac-unknown-none-elf";
 
 /// Only the last step needs these, since it compiles the whole program.
@@ -66,9 +68,13 @@ impl Binary {
         self.build(features, &[])
     }
 
-    /// Returns the ELF file's bytes.
-    pub fn build_app(&self) -> Result<Vec<u8>> {
-        self.build(&[], &APP_FLAGS)
+    /// Returns the ELF file's bytes. With no place, the app is position-independent.
+    pub fn build_app(&self, place: Option<Place>) -> Result<Vec<u8>> {
+        let Some(Place { code, ram_start, ram_end }) = place else { return self.build(&[], &APP_FLAGS) };
+        let symbols = [("_code_start", code), ("_ram_start", ram_start), ("_ram_end", ram_end)];
+        let [code, start, end] =
+            symbols.map(|(name, value)| format!("-Clink-arg=--defsym={name}={value:#x}"));
+        self.build(&[], &[&code, &start, &end, "-Clink-arg=-Tin_place.ld"])
     }
 
     fn build(&self, features: &[&str], flags: &[&str]) -> Result<Vec<u8>> {

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use self::cargo::{Binary, Workspace};
+use self::elf::Place;
 use crate::firmware::COMMAND_LINE_BYTES;
 
 /// The app that a test kernel runs in every role.
@@ -21,7 +22,8 @@ pub struct ImageArgs {
     /// A crate in `boards/`
     #[arg(long, default_value = "yuzukineko")]
     board: String,
-    /// One more app to build in: a binary of this workspace, or a .tab or .tbf file
+    /// One more app to build in: a binary of this workspace, or a .tab or .tbf file. On the board small, a
+    /// binary to take the place of its one app
     #[arg(long = "app", value_name = "APP")]
     apps: Vec<String>,
     /// Leave out the board's own apps
@@ -55,7 +57,8 @@ pub fn source() -> &'static Path {
 pub fn image(args: &ImageArgs) -> Result<()> {
     let workspace = Workspace::of(source())?;
     let board = workspace.binary(&args.board)?;
-    let own_apps = if args.bare { &[][..] } else { &board.apps };
+    let is_replaced = args.board == crate::small::BOARD && !args.apps.is_empty();
+    let own_apps = if args.bare || is_replaced { &[][..] } else { &board.apps };
     let bytes = assemble(&workspace, board, &[], &args.board, own_apps.iter().chain(&args.apps))?;
     write(&args.output.clone().unwrap_or_else(|| out(&args.board, "bin")), &bytes)
 }
@@ -70,7 +73,7 @@ pub fn test_image(board: &str) -> Result<PathBuf> {
 
 /// Builds one of Hellcat's own apps, and returns its TBF.
 pub fn workspace_app(name: &str) -> Result<Vec<u8>> {
-    build_app(Workspace::of(source())?.binary(name)?, &out(name, "elf"))
+    build_app(Workspace::of(source())?.binary(name)?, None, &out(name, "elf"))
 }
 
 pub fn build(args: &BuildArgs) -> Result<()> {
@@ -83,7 +86,7 @@ pub fn build(args: &BuildArgs) -> Result<()> {
     ensure!(!apps.is_empty(), "{} has no such app", manifest.display());
     let folder = args.output.as_ref().unwrap_or(&args.folder);
     for app in apps {
-        let tbf = build_app(app, &folder.join(format!("{}.elf", app.name)))?;
+        let tbf = build_app(app, None, &folder.join(format!("{}.elf", app.name)))?;
         let path = folder.join(format!("{}.tab", app.name));
         write(&path, &tab::pack(&app.name, &tbf)?)?;
         println!("{}: {} bytes", path.display(), tbf.len());
@@ -102,11 +105,16 @@ fn assemble(
     let kernel = board.build_kernel(features)?;
     write(&out(name, "elf"), &kernel)?;
     let mut image = elf::kernel_bytes(&kernel)?;
-    for app in apps {
+    let place = elf::place_of_app(&kernel)?;
+    for (index, app) in apps.into_iter().enumerate() {
         let (app, path) = (app.as_ref(), Path::new(app.as_ref()));
+        ensure!(
+            place.is_none() || (index == 0 && path.extension().is_none()),
+            "{name} takes one app, and links it to run in place: name a binary of this workspace"
+        );
         image.extend(match path.extension() {
             Some(_) => tab::read_app(path)?,
-            None => build_app(workspace.binary(app)?, &out(app, "elf"))?,
+            None => build_app(workspace.binary(app)?, place, &out(app, "elf"))?,
         });
     }
     image.resize(image.len() + COMMAND_LINE_BYTES, 0);
@@ -114,8 +122,8 @@ fn assemble(
 }
 
 /// Returns the TBF, and keeps the ELF file for debuggers.
-fn build_app(app: &Binary, keep_elf: &Path) -> Result<Vec<u8>> {
-    let elf = app.build_app()?;
+fn build_app(app: &Binary, place: Option<Place>, keep_elf: &Path) -> Result<Vec<u8>> {
+    let elf = app.build_app(place)?;
     write(keep_elf, &elf)?;
     elf::to_tbf(&app.name, &elf).with_context(|| format!("cannot package {}", app.name))
 }

@@ -23,6 +23,7 @@ use window::Window;
 
 use crate::card::{CardImage, name_of};
 use crate::firmware::{Firmware, argument_for};
+use crate::small;
 use crate::symbols::folder_of;
 
 /// How long a run lasts when a window was wanted and there is no display.
@@ -70,9 +71,10 @@ pub struct Args {
     /// key NAME down|up, pin NAME 0|1, screenshot F, eject, insert, power-cut
     #[arg(long, value_name = "F")]
     pub script: Option<PathBuf>,
-    /// qemu-virt runs on QEMU in place of the model
-    #[arg(long, default_value = "yuzukineko", value_parser = ["yuzukineko", crate::qemu::BOARD])]
-    pub board: String,
+    /// qemu-virt runs on QEMU in place of the model. small has 264 KiB and no card: the files go into its
+    /// read-only memory [default: yuzukineko, or small for an in-place pack]
+    #[arg(long, value_parser = ["yuzukineko", crate::qemu::BOARD, small::BOARD])]
+    pub board: Option<String>,
     /// Boot this image [default: yuzukineko.bin beside this program]
     #[arg(long, value_name = "F")]
     pub image: Option<PathBuf>,
@@ -100,6 +102,35 @@ fn is_app(file: &Path) -> bool {
 }
 
 impl Args {
+    fn is_on(&self, board: &str) -> bool {
+        self.board.as_deref() == Some(board)
+    }
+
+    /// The same run, with what follows from an image whose app runs in place.
+    fn settled(&self) -> Result<Self> {
+        let image = small::choose_image(self.board.as_deref(), self.image.as_deref(), self.files.iter())?;
+        if self.nor.is_some() {
+            let has_files = self.is_on(small::BOARD) && !self.files.is_empty();
+            ensure!(
+                !has_files,
+                "with --nor, the board small has its game data from the flash, and takes no files"
+            );
+            return Ok(self.clone());
+        }
+        let firmware = image.as_deref().map(|image| Firmware::load(Some(image))).transpose()?;
+        let Some(app) = firmware.and_then(|firmware| firmware.app_in_place()) else {
+            ensure!(!self.is_on(small::BOARD), "the image is not one of the board small");
+            return Ok(self.clone());
+        };
+        ensure!(self.card.is_none(), "the board small has no card");
+        Ok(Self {
+            board: Some(small::BOARD.into()),
+            image,
+            app: self.app.clone().or(Some(app.name)),
+            ..self.clone()
+        })
+    }
+
     /// What the image is to start. Files that `--args` does not speak of come before it.
     fn command_line(&self) -> Result<String> {
         let args = self.args.as_deref().unwrap_or_default();
@@ -137,7 +168,9 @@ impl Args {
 
     fn machine(&self) -> Result<Machine> {
         let Some(path) = &self.nor else {
-            return Firmware::load(self.image.as_deref())?.starting(&self.command_line()?)?.boot(self.seed);
+            let game = if self.is_on(small::BOARD) { &self.files[..] } else { &[] };
+            let firmware = Firmware::load(self.image.as_deref())?.with_game(game)?;
+            return firmware.starting(&self.command_line()?)?.boot(self.seed);
         };
         let power_on = || {
             Ok::<_, anyhow::Error>(Machine::power_on(&std::fs::read(path)?, Choices::from_seed(self.seed))?)
@@ -161,7 +194,7 @@ impl Args {
             ensure!(!self.files[..index].iter().any(twin), "two files are called {name}");
         }
         let image = match &self.card {
-            _ if self.no_card => return Ok(None),
+            _ if self.no_card || self.is_on(small::BOARD) => return Ok(None),
             _ if self.fresh => CardImage::throwaway()?,
             Some(path) => CardImage::open(path)?,
             None => {
@@ -203,10 +236,12 @@ impl Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let script = args.script.as_deref().map(Script::load).transpose()?.unwrap_or_default();
-    if args.board == crate::qemu::BOARD {
+    if args.is_on(crate::qemu::BOARD) {
         return on_qemu::run(args, script);
     }
+    let args = &args.settled()?;
     let mut machine = args.machine()?;
+    small::watch_redraws(&mut machine);
     let card = args.card_image()?;
     let window = if args.headless { None } else { Window::open() };
     let args = if window.is_none() && !args.headless { args.blind()? } else { args.clone() };

@@ -330,11 +330,16 @@ impl Display {
         );
         self.scene.require_clean(context.memory)?;
         self.changes += 1;
-        if let Some(&picture) = self.scene.picture().filter(|&picture| Some(picture) != old.picture()) {
-            self.flips += 1;
-            let flip = Flip { picture, counters: self.handed_over, time: duration(context.now) };
-            context.events.push_back(Event::Flip(flip));
+        if self.scene.picture() != old.picture() {
+            context.events.extend(self.count_flip(self.handed_over, context.now));
         }
         Ok(())
+    }
+
+    /// Reports the picture that is being shown as a new one.
+    pub fn count_flip(&mut self, counters: Counters, now: Cycles) -> Option<Event> {
+        let picture = *self.scene.picture()?;
+        self.flips += 1;
+        Some(Event::Flip(Flip { picture, counters, time: duration(now) }))
     }
 }

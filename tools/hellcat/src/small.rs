@@ -1,0 +1,96 @@
+//! `boards/small`: its one app runs in place, and has its game data at its end, inside the image.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use f101_model::{Machine, RAM_BASE, RAM_SIZE};
+use kernel::memory::PAGE;
+use kernel::tbf::{HEADER_ROOM, Header, Layout, header_for};
+
+use crate::firmware::{self, COMMAND_LINE_BYTES, Firmware};
+
+pub const BOARD: &str = "small";
+
+/// All that is below the RAM and its guard, as in the board's `layout.ld`.
+const READ_ONLY_BYTES: usize = RAM_SIZE - (264 + 8) * 1024;
+const IN_PLACE_MAGIC: &[u8; 8] = b"HCINPLAC";
+
+/// The app that runs in place.
+pub struct App {
+    pub name: String,
+    /// In the image.
+    offset: usize,
+    layout: Layout,
+}
+
+fn is_in_place_pack(file: &Path) -> bool {
+    let mut magic = [0; IN_PLACE_MAGIC.len()];
+    File::open(file).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *IN_PLACE_MAGIC
+}
+
+/// The image to boot if it is not the usual one: the one given, or this board's if it is named or a file needs it.
+pub fn choose_image<'a>(
+    board: Option<&str>,
+    image: Option<&Path>,
+    mut files: impl Iterator<Item = &'a PathBuf>,
+) -> Result<Option<PathBuf>> {
+    let is_wanted = board.map_or_else(|| files.any(|file| is_in_place_pack(file)), |board| board == BOARD);
+    match image {
+        None if is_wanted => Ok(Some(firmware::folder()?.join("small.bin"))),
+        _ => Ok(image.map(Into::into)),
+    }
+}
+
+/// Makes the end of each drawing on the one frame count as a flip.
+pub fn watch_redraws(machine: &mut Machine) {
+    const REDRAW_DRIVER: u32 = 0xA0008;
+    const END: u32 = 3;
+    const COMMAND: u32 = 2;
+    machine.count_call_as_flip([Some(REDRAW_DRIVER), Some(END), None, None, Some(COMMAND)]);
+}
+
+impl Firmware {
+    /// `None` in the image of another board.
+    pub fn app_in_place(&self) -> Option<App> {
+        (0..self.bytes.len()).step_by(PAGE).find_map(|offset| {
+            let header = Header::parse(&self.bytes[offset..]).ok()?;
+            let (name, layout) = (header.name().ok()?.into(), header.layout().ok()?);
+            let is_in_place = layout.fixed_code == Some(RAM_BASE as usize + offset + HEADER_ROOM);
+            let is_last = offset + layout.binary_end + COMMAND_LINE_BYTES == self.bytes.len();
+            (is_in_place && is_last).then_some(App { name, offset, layout })
+        })
+    }
+
+    /// Gives these files to the app as one in-place pack. With none, it gets no data.
+    pub fn with_game(self, files: &[PathBuf]) -> Result<Self> {
+        match files {
+            [] => Ok(self),
+            [pack] if is_in_place_pack(pack) => {
+                let data = fs::read(pack).with_context(|| format!("cannot read {}", pack.display()))?;
+                self.with_rom(&data).with_context(|| format!("cannot use {}", pack.display()))
+            }
+            _ => bail!("the board {BOARD} takes one in-place pack"),
+        }
+    }
+
+    /// Puts `data` where `libtock::rom` finds it.
+    pub fn with_rom(mut self, data: &[u8]) -> Result<Self> {
+        let App { name, offset, layout } =
+            self.app_in_place().context("the image has no app that runs in place")?;
+        let end = offset + layout.binary_end;
+        let start = end.next_multiple_of(PAGE);
+        let room = READ_ONLY_BYTES.saturating_sub(start + COMMAND_LINE_BYTES);
+        ensure!(
+            data.len() <= room,
+            "the game data has {} KiB, and the board {BOARD} has room for {} KiB",
+            data.len().div_ceil(1024),
+            room / 1024
+        );
+        let header = header_for(&name, &Layout { binary_end: start + data.len() - offset, ..layout });
+        self.bytes[offset..][..HEADER_ROOM].copy_from_slice(&header);
+        self.bytes.splice(end..end, [&[0; PAGE][..start - end], data].concat());
+        Ok(self)
+    }
+}
