@@ -11,8 +11,8 @@ _image_start = 0x40000000;
 _ram_end = 0x41000000;
 _ram_start = _ram_end - 264K;
 _kernel_ram_size = 16K;
-/* The stack gets what the statics leave of that. */
-_least_stack_size = 2560;
+/* The stack gets what the statics leave of that. The test `small` measures its peak. */
+_least_stack_size = 2K;
 
 _stack_guard = _ram_start - 8K;
 _read_only_start = _image_start;
