@@ -6,7 +6,7 @@ mod support;
 
 use std::f64::consts::{PI, TAU};
 
-use doom_world::{Flags, Id, Level, Skill, Weapon};
+use doom_world::{Flags, Level, Skill, Weapon};
 use support::bodies::{Bodies, Body};
 use support::ms;
 use support::player::{DRAG, FIRE, MAP, MENU, Player, STICK, USE};
@@ -46,8 +46,6 @@ const PATIENCE_MS: u64 = 1500;
 struct Thumbs {
     player: Player,
     bodies: Bodies,
-    own_index: usize,
-    things: usize,
     /// Where the right thumb landed, and how far across it is now.
     right: Option<((u16, u16), f64)>,
     top_speed: f64,
@@ -126,7 +124,7 @@ impl Thumbs {
     fn nearest_foe(&self) -> Option<Body> {
         let own = self.own();
         let away = |body: &Body| distance(body.at, own.at);
-        (self.bodies.all(&self.player.machine, self.own_index, self.things))
+        (self.bodies.monsters(&self.player.machine))
             .filter(|body| body.has_target && body.flags.contains(Flags::SHOOTABLE | Flags::COUNTS_AS_KILL))
             .filter(|body| away(body) < FIGHTING_RANGE && (body.z - own.z).abs() < 64.0)
             .min_by(|one, other| away(one).total_cmp(&away(other)))
@@ -206,9 +204,8 @@ fn two_thumbs_finish_the_first_level() {
     let (world, hero) = (saved.world().unwrap(), saved.player().unwrap());
     assert_eq!((world.setup.skill, hero.weapon), (Skill::ALL[0], Weapon::Fist));
     assert!(world.progress.possible.kills > 0);
-    let (own_index, things) = (hero.body.index(), world.things.slot_count());
     let bodies = Bodies::find(&mut player);
-    let mut thumbs = Thumbs { player, bodies, own_index, things, right: None, top_speed: 0.0 };
+    let mut thumbs = Thumbs { player, bodies, right: None, top_speed: 0.0 };
 
     let start = thumbs.own().at;
     thumbs.follow(&TO_THE_GATE_SWITCH[..1]).unwrap();

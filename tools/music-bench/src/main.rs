@@ -7,8 +7,7 @@
 extern crate alloc;
 
 use alloc::string::ToString;
-use alloc::vec;
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 use core::arch::asm;
 use core::hint::black_box;
 
@@ -64,9 +63,8 @@ fn cycles_of(work: impl FnOnce()) -> u64 {
 /// Thousands of cycles a second: for the music, and for it and the effects.
 fn measure(mut music: Music, seconds: usize) -> [u64; 2] {
     let other_data = vec![0u8; DATA_CACHE];
-    let clips: [Clip; mixer::CHANNELS] = core::array::from_fn(|_| Clip {
-        samples: (0..11_025).map(|index| (7 * index) as u8).collect(),
-        rate: 11_025,
+    let clips: [Clip; mixer::CHANNELS] = core::array::from_fn(|_| {
+        Clip::new(Vec::from_iter((0..11_025).map(|index| (7 * index) as u8)), 11_025)
     });
     let (mut mixer, mut period) = (Mixer::default(), [0; PERIOD]);
     let (mut alone, mut effects, mut periods) = (0, 0, 0);
@@ -97,7 +95,7 @@ fn main() -> Result<(), Error> {
         let library = Library::open(path, OnCard(File::open(path)?))?;
         let genmidi = library.read(library.find("GENMIDI").ok_or(Error::Usage)?)?;
         for id in library.ids().filter(|&id| library.name(id).to_string().starts_with("D_")) {
-            let mut music = Music::new(Bank::new(&genmidi)?);
+            let mut music = Music::new(Bank::new(genmidi.clone())?);
             music.play(Song::new(library.read(id)?)?, false);
             let [alone, together] = measure(music, seconds);
             println!("{path} {}: {alone}k alone, {together}k with effects", library.name(id));

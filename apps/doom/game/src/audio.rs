@@ -137,7 +137,7 @@ impl Audio {
         let ears = world.body_of(listener);
         let way = match origin {
             Origin::Everywhere => Point::ORIGIN,
-            Origin::Thing(id) if !world.things.is_removed(id) => world.things[id].at - ears.at,
+            Origin::Thing(id) if !world.things.is_removed(id) => world.things.get(id).at - ears.at,
             Origin::Sector(id) => world.map.shapes[id].centre - ears.at,
             _ => return None,
         };

@@ -1,8 +1,9 @@
 //! Demos in the original's format: a header, a command for each player and tic, and an end marker.
 
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
 
 use doom_world::{Buttons, Command, Contest, Flaw, Level, PlayerId, Setup, Skill};
+use wad::Array;
 
 use crate::{Error, Problem};
 
@@ -46,7 +47,7 @@ pub fn encode(command: Command) -> [u8; 4] {
 
 pub struct Playback {
     name: String,
-    bytes: Vec<u8>,
+    bytes: Array<u8>,
     position: usize,
     pub setup: Setup,
     pub episode: u8,
@@ -55,7 +56,7 @@ pub struct Playback {
 }
 
 impl Playback {
-    pub fn new(name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
+    pub fn new(name: &str, bytes: Array<u8>) -> Result<Self, Error> {
         let damaged = |cause| Error::in_file(name, Flaw::Damaged(cause));
         let header: [u8; HEADER_SIZE] =
             *bytes.first_chunk().ok_or_else(|| damaged("too short for a demo"))?;

@@ -35,8 +35,7 @@ pub(crate) struct Display {
 }
 
 impl Display {
-    pub fn new(colors: Colors, renderer: Renderer) -> Self {
-        let status_bar = StatusBar::default();
+    pub fn new(colors: Colors, renderer: Renderer, status_bar: StatusBar) -> Self {
         Self {
             renderer,
             status_bar,
@@ -97,36 +96,54 @@ impl Game {
 
     /// Draws the game as it is `progress` of the way through the last tic.
     pub fn draw(&mut self, frame: Frame, progress: Fixed) -> Result<(), Error> {
-        let (palette, resolution) = (self.palette(), self.resolution());
+        let palette = self.palette();
         let display = &mut self.display;
         display.serial += 1;
         if core::mem::replace(&mut display.palette, palette) != palette {
             display.valid_from = display.serial;
         }
         let held = Some(core::mem::take(frame.stamp)).filter(|&stamp| stamp >= display.valid_from);
-        let canvas = Canvas::new(frame.pixels, resolution, display.colors.shades(palette));
-        let mut canvas = canvas.zeroing_lines(frame.zeroes_lines);
         let progress = if display.is_moving { progress } else { Fixed::ONE };
-
-        let reusable = self.draw_scene(&mut canvas, held, progress)?;
-        if let Some(wipe) = &self.display.wipe {
-            wipe.draw(&mut canvas);
-        }
-        if self.menu.is_open() {
-            dim(&mut canvas);
-            self.draw_menu(&mut canvas);
-        } else if reusable && self.display.wipe.is_none() {
+        let reusable = self.on_canvas(frame.pixels, palette, |game, canvas| {
+            let mut canvas = canvas.zeroing_lines(frame.zeroes_lines);
+            let reusable = game.draw_scene(&mut canvas, held, progress)?;
+            if let Some(wipe) = &game.display.wipe {
+                wipe.draw(&mut canvas);
+            }
+            if game.menu.is_open() {
+                dim(&mut canvas);
+                game.draw_menu(&mut canvas);
+            }
+            Ok(reusable && !game.menu.is_open() && game.display.wipe.is_none())
+        })?;
+        if reusable {
             *frame.stamp = self.display.serial;
         }
         self.art.failure.take().map_or(Ok(()), |error| Err(error.into()))
+    }
+
+    /// The canvas borrows the colours, so the game is without them meanwhile.
+    fn on_canvas<T>(
+        &mut self,
+        pixels: &mut [u16],
+        palette: usize,
+        draw: impl FnOnce(&mut Self, Canvas) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (mut colors, resolution) = (core::mem::take(&mut self.display.colors), self.resolution());
+        let paints = colors.paints(palette).map_err(Error::from);
+        let outcome = paints.and_then(|paints| draw(self, Canvas::new(pixels, resolution, paints)));
+        self.display.colors = colors;
+        outcome
     }
 
     /// Keeps the screen as it is, to melt it away. Without the memory for that, there is no wipe.
     pub(crate) fn start_wipe(&mut self) {
         let resolution = self.resolution();
         let Ok(mut pixels) = filled(0, resolution.frame_len()) else { return };
-        let mut canvas = Canvas::new(&mut pixels, resolution, self.display.colors.shades(0));
-        if self.draw_scene(&mut canvas, None, Fixed::ONE).is_ok() {
+        if self
+            .on_canvas(&mut pixels, 0, |game, mut canvas| game.draw_scene(&mut canvas, None, Fixed::ONE))
+            .is_ok()
+        {
             self.display.wipe = Some(Wipe::new(pixels, resolution, self.whim));
         }
     }
@@ -160,8 +177,8 @@ impl Game {
         let has_bar = on_map || self.settings[Setting::ScreenSize] < *SCREEN_SIZES.end();
         let has_border = !on_map && window.width < WIDTH;
         if has_bar {
-            display.status_bar.update(art, world, self.console, self.face.expression, display.serial);
-            display.status_bar.draw(canvas, held);
+            let subject = (world, self.console, self.face.expression);
+            display.status_bar.draw(canvas, art, subject, (display.serial, held));
         }
         if !on_map {
             display.renderer.draw(

@@ -9,7 +9,7 @@ use crate::{
     content::has_extension,
     demo::{self, Playback},
     host::{File, Terse},
-    music,
+    in_place, music,
     screens::*,
     store::{Recording, Slot},
 };
@@ -317,14 +317,14 @@ impl Game {
             if let Some(file) = File::find(host, path)? {
                 return Playback::new(
                     path,
-                    file.whole(demo::MAX_SIZE).map_err(|why| Error::in_file(path, why))?,
+                    file.whole(demo::MAX_SIZE).map_err(|why| Error::in_file(path, why))?.into(),
                 );
             }
         }
         let library = &self.art.library;
-        let lump = library.find(name).filter(|_| name.len() <= 8);
+        let lump = library.find(in_place::demo_lump(name)).or(library.find(name).filter(|_| name.len() <= 8));
         let lump = lump.ok_or_else(|| Error::in_file(name, Problem::Absent))?;
-        Playback::new(&format!("{}: {name}", library.file_name(lump)), library.read(lump)?)
+        Playback::new(&format!("{}: {name}", library.file_name(lump)), library.bytes(lump)?)
     }
 
     fn start(
@@ -360,6 +360,9 @@ impl Game {
             self.art.graphics.clear();
         }
         load(self, &mut Terse::new(host))?;
+        if self.options.awake && self.options.record.is_none() && !self.is_demo() && self.order.is_none() {
+            self.world.wake_monsters(self.console);
+        }
         (self.scene, self.viewpoint) = (Scene::Level, self.console);
         self.display.renderer.enter_level();
         self.outbox.hold_back();

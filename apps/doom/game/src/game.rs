@@ -137,11 +137,12 @@ impl Game {
             }
             (None, None) => Order::Attract,
         };
+        let art = Art::new(library, graphics_budget);
         let mut game = Self {
             settings: Settings::default(),
-            audio: Audio::new(&library, &texts, &options),
-            art: Art::new(library, graphics_budget),
-            display: Display::new(colors, Renderer::default()),
+            audio: Audio::new(&art.library, &texts, &options),
+            display: Display::new(colors, Renderer::default(), StatusBar::new(art.is_frugal())),
+            art,
             world: World::new(definitions, edition),
             console: PlayerId::Green,
             viewpoint: PlayerId::Green,
@@ -265,7 +266,19 @@ impl Game {
         self.adjust(setting, next.unwrap_or(*setting.range().start()).into());
     }
 
+    /// Whether a setting has any effect. A frugal game has one frame of 320x200, and no pad to look at.
+    pub(crate) fn offers(&self, setting: Setting) -> bool {
+        use Setting::*;
+        !(self.art.is_frugal() && matches!(setting, Smooth | HighResolution | Layout | PadSize | PadOpacity))
+    }
+
     fn apply_settings(&mut self) {
+        for setting in [Setting::Smooth, Setting::HighResolution] {
+            if !self.offers(setting) {
+                self.settings.set(setting, 0);
+                self.stored_settings.set(setting, 0);
+            }
+        }
         self.audio.volume = 8 * self.settings[Setting::EffectsVolume];
         self.display.apply(&self.settings);
     }

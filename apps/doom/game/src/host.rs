@@ -59,6 +59,10 @@ impl Source for File {
     fn read_at(&self, offset: u32, buffer: &mut [u8]) -> Result<(), ReadError> {
         self.0.read_at(offset, buffer)
     }
+
+    fn in_place(&self) -> Option<&'static [u8]> {
+        self.0.in_place()
+    }
 }
 
 /// Passes each warning on once, and only so many in all.

@@ -18,6 +18,7 @@ mod error;
 mod flow;
 mod game;
 mod host;
+pub mod in_place;
 mod input;
 mod memory_host;
 mod menu;

@@ -2,7 +2,7 @@ use alloc::{boxed::Box, collections::BTreeMap, format, rc::Rc, string::String, v
 use core::fmt;
 
 use doom_world::Observer;
-use wad::{ReadError, Source};
+use wad::{ReadError, Source, in_place};
 
 use crate::Host;
 
@@ -26,7 +26,10 @@ impl Host for MemoryHost {
 
     fn open(&mut self, path: &str) -> Result<Option<Box<dyn Source>>, ReadError> {
         let found = self.files.iter().find(|(name, _)| name.eq_ignore_ascii_case(path));
-        Ok(found.map(|(_, bytes)| Box::new(bytes.clone()) as _))
+        Ok(found.map(|(_, bytes)| match bytes.starts_with(&in_place::MAGIC) {
+            true => Box::new(in_place::Rom::leak(bytes)) as _,
+            false => Box::new(bytes.clone()) as _,
+        }))
     }
 
     fn root_files(&mut self) -> Result<Vec<String>, ReadError> {

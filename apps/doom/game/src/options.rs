@@ -27,6 +27,8 @@ pub struct Options {
     pub fast: bool,
     pub respawn: bool,
     pub no_monsters: bool,
+    /// Every monster hunts the player from the start, except in demos.
+    pub awake: bool,
     /// A file or a lump.
     pub demo: Option<(DemoMode, String)>,
     pub record: Option<String>,
@@ -94,6 +96,7 @@ impl Options {
             }
             "-vector" => self.vector = true,
             "-nodeh" => self.no_dehacked = true,
+            "-awake" => self.awake = true,
             "-fast" => self.fast = true,
             "-respawn" => self.respawn = true,
             "-nomonsters" => self.no_monsters = true,

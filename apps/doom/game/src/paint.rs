@@ -31,6 +31,11 @@ impl Art {
         Self { library, graphics: Graphics::new(budget), font, failure: None }
     }
 
+    /// An in-place pack is for a small chip, where memory counts for more than speed.
+    pub fn is_frugal(&self) -> bool {
+        self.library.is_in_place()
+    }
+
     pub fn has(&self, name: impl Into<LumpName>) -> bool {
         self.library.find(name).is_some()
     }

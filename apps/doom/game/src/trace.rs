@@ -29,7 +29,7 @@ impl Tracer {
         let game = Game::new(&options, PixelFormat::Index, GRAPHICS_BUDGET, host)?;
         Ok(Self {
             game,
-            audit: Audit::new(GRAPHICS_BUDGET),
+            audit: Audit::new(GRAPHICS_BUDGET)?,
             pixels: vec![0; Resolution::Original.frame_len()],
             stamp: 0,
             tics: 0,
@@ -101,7 +101,7 @@ fn crc_of<const N: usize>(records: impl Iterator<Item = [i32; N]>) -> u32 {
 
 pub fn things_crc(world: &World) -> u32 {
     crc_of(world.live_things().map(|id| {
-        let (things, thing) = (&world.things, &world.things[id]);
+        let (things, thing) = (&world.things, world.things.get(id));
         let [x, y, z] = [thing.at.x.0, thing.at.y.0, thing.z.0];
         let [east, north, up] = [thing.velocity.x.0, thing.velocity.y.0, thing.climb.0];
         let (state, tics, flags) =

@@ -17,6 +17,9 @@ pub struct Clips {
 
 impl Clips {
     pub fn get(&mut self, library: &Library, lump: LumpId) -> Option<Clip> {
+        if let Some(Sound { rate, samples }) = library.in_place(lump).and_then(Sound::parse) {
+            return Some(Clip::new(samples, rate));
+        }
         let known =
             self.recent.iter().position(|&(id, _)| id == lump).and_then(|place| self.recent.remove(place));
         let (_, clip) = known.unwrap_or_else(|| (lump, self.load(library, lump)));
@@ -34,7 +37,7 @@ impl Clips {
             return None;
         };
         self.recent.retain(|(_, clip)| {
-            let rest = room.checked_sub(clip.as_ref().map_or(0, |clip| clip.samples.len()));
+            let rest = room.checked_sub(clip.as_ref().map_or(0, |clip| clip.samples().len()));
             rest.map(|rest| room = rest).is_some()
         });
         let bytes = library.read(lump).inspect_err(|error| println!("doom: {error}")).ok()?;
@@ -42,6 +45,6 @@ impl Clips {
             println!("doom: sound {} is skipped: it is empty or not in Doom's format", library.name(lump));
             return None;
         };
-        Some(Clip { samples: samples.into(), rate })
+        Some(Clip::new(samples.to_vec(), rate))
     }
 }

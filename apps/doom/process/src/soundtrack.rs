@@ -65,14 +65,14 @@ impl Soundtrack {
     }
 
     fn play_song(&self, library: &Library, lump: LumpId, looping: bool) -> Result<(), String> {
-        let read = |lump| library.read(lump).map_err(|error| error.to_string());
+        let read = |lump| library.bytes(lump).map_err(|error| error.to_string());
         let song = Song::new(read(lump)?).map_err(|error| error.to_string())?;
         let playing = self.sound.output().music.take();
         let mut music = match playing {
             Some(music) => music,
             None => {
                 let instruments = read(library.find("GENMIDI").ok_or("there is no GENMIDI")?)?;
-                Box::new(Music::new(Bank::new(&instruments).map_err(|_| "GENMIDI is damaged")?))
+                Box::new(Music::new(Bank::new(instruments).map_err(|_| "GENMIDI is damaged")?))
             }
         };
         music.play(song, looping);

@@ -1,13 +1,13 @@
 //! Tells whether vanilla defines every pixel of a view. Where it reads past a lump or leaves a
 //! pixel undrawn, it shows whatever lay in memory, and no other program can be held to that.
 
-use alloc::{rc::Rc, vec, vec::Vec};
+use alloc::{vec, vec::Vec};
 
 use doom_world::{Fixed, PlayerId, World};
 use wad::Library;
 
 use crate::graphics::TEXELS;
-use crate::{Canvas, Error, Graphics, Rect, Renderer, Resolution, Shades};
+use crate::{Canvas, Colors, Error, Graphics, Rect, Renderer, Resolution};
 
 /// Palette indices that pictures seldom use.
 static FILLERS: [[u8; TEXELS]; 2] = [[255; _], [254; _]];
@@ -15,7 +15,7 @@ static FILLERS: [[u8; TEXELS]; 2] = [[255; _], [254; _]];
 /// Draws the view unlit with each of two values in place of all that is undefined, and compares.
 pub struct Audit {
     renderer: Renderer,
-    unlit: Rc<Shades>,
+    unlit: Colors,
     trials: [Trial; 2],
 }
 
@@ -25,12 +25,16 @@ struct Trial {
 }
 
 impl Audit {
-    pub fn new(budget_bytes: usize) -> Self {
+    pub fn new(budget_bytes: usize) -> Result<Self, Error> {
         let trial = |filler| Trial {
             graphics: Graphics::for_audit(budget_bytes, filler),
             pixels: vec![0; Resolution::Original.frame_len()],
         };
-        Self { renderer: Renderer::default(), unlit: Shades::unlit(), trials: FILLERS.each_ref().map(trial) }
+        Ok(Self {
+            renderer: Renderer::default(),
+            unlit: Colors::unlit()?,
+            trials: FILLERS.each_ref().map(trial),
+        })
     }
 
     /// Call it for every view that is drawn, since fuzz depends on all before.
@@ -40,7 +44,7 @@ impl Audit {
             let filler = graphics.filler();
             *self.renderer.fuzz_phase() = phase;
             pixels.fill(filler.into());
-            let mut canvas = Canvas::new(pixels, Resolution::Original, self.unlit.clone());
+            let mut canvas = Canvas::new(pixels, Resolution::Original, self.unlit.paints(0)?);
             self.renderer.draw(&mut canvas, graphics, library, world, player, Fixed::ONE)?;
             if !view(pixels, window).any(|row| row.contains(&filler.into())) {
                 return Ok(true);

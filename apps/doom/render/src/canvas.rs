@@ -1,6 +1,5 @@
-use alloc::rc::Rc;
-
-use crate::{HEIGHT, Rect, Shades, Surface, WIDTH};
+use crate::colors::Shades;
+use crate::{HEIGHT, Paints, Rect, Surface, WIDTH};
 
 /// Pixels in a 64-byte cache line.
 pub(crate) const LINE_PIXELS: usize = 32;
@@ -55,14 +54,23 @@ pub struct Dot {
 pub struct Canvas<'a> {
     pub(crate) pixels: &'a mut [u16],
     pub(crate) resolution: Resolution,
-    pub(crate) shades: Rc<Shades>,
+    pub(crate) shades: &'a Shades,
+    /// The same colormaps, giving palette indices.
+    pub(crate) indices: &'a Shades,
     pub(crate) zeroes_lines: bool,
 }
 
 impl<'a> Canvas<'a> {
     /// `pixels` must hold at least [`Resolution::frame_len`].
-    pub fn new(pixels: &'a mut [u16], resolution: Resolution, shades: Rc<Shades>) -> Self {
-        Self { pixels: &mut pixels[..resolution.frame_len()], resolution, shades, zeroes_lines: false }
+    pub fn new(pixels: &'a mut [u16], resolution: Resolution, paints: Paints<'a>) -> Self {
+        let Paints { pixels: shades, indices } = paints;
+        Self {
+            pixels: &mut pixels[..resolution.frame_len()],
+            resolution,
+            shades,
+            indices,
+            zeroes_lines: false,
+        }
     }
 
     /// Lets the 3D view take cache lines of the frame with `cbo.zero` instead of reading them from

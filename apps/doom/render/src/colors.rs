@@ -1,7 +1,8 @@
-use alloc::{rc::Rc, vec::Vec};
-use core::array;
+use alloc::vec::Vec;
 
-use wad::{Library, LumpId};
+use bytemuck::{Pod, Zeroable};
+use doom_world::OutOfMemory;
+use wad::{Array, Cause, InPlace, Library, LumpId, Parts};
 
 /// Gamma runs from 0, which leaves colours as they are, to one less than this.
 pub const GAMMA_LEVELS: u8 = 5;
@@ -22,8 +23,9 @@ const INDICES: Shade = {
     shade
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum PixelFormat {
+    #[default]
     Rgb565,
     /// The palette index, whichever palette is shown.
     Index,
@@ -31,38 +33,60 @@ pub enum PixelFormat {
 
 /// The pixels of one palette, unlit and through each colormap, so that lighting and converting
 /// a texel take one look-up together.
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct Shades {
-    pub(crate) palette: Shade,
-    pub(crate) lit: [Shade; COLORMAPS],
-    /// `None` if the pixels are indices already.
-    indices: Option<Rc<Shades>>,
+pub(crate) struct Shades {
+    pub palette: Shade,
+    pub lit: [Shade; COLORMAPS],
 }
 
 impl Shades {
-    /// Palette indices as they are, through every colormap.
-    pub(crate) fn unlit() -> Rc<Self> {
-        build(INDICES, &[INDICES.map(|index| index as u8); COLORMAPS], None)
+    /// A vector of one, which is filled where it lies: it is larger than a small chip's stack.
+    #[cold]
+    fn build(palette: &Shade, index: impl Fn(usize, usize) -> usize) -> Result<Vec<Self>, OutOfMemory> {
+        let mut built = bytemuck::try_zeroed_vec::<Self>(1).or(Err(OutOfMemory))?;
+        built[0].palette = *palette;
+        for (map, shade) in built[0].lit.iter_mut().enumerate() {
+            shade.iter_mut().enumerate().for_each(|(texel, pixel)| *pixel = palette[index(map, texel) % 256]);
+        }
+        Ok(built)
     }
+}
 
+/// What a [`Canvas`](crate::Canvas) draws with.
+#[derive(Clone, Copy)]
+pub struct Paints<'a> {
+    pub(crate) pixels: &'a Shades,
     /// The same colormaps, giving palette indices.
-    pub(crate) fn as_indices(&self) -> &Self {
-        self.indices.as_deref().unwrap_or(self)
-    }
+    pub(crate) indices: &'a Shades,
 }
 
 /// A game's palettes and colormaps.
+#[derive(Default)]
 pub struct Colors {
-    palettes: Vec<[[u8; 3]; 256]>,
-    colormaps: Vec<[u8; 256]>,
-    indices: Rc<Shades>,
+    palettes: Array<[[u8; 3]; 256]>,
+    /// Just one.
+    indices: Array<Shades>,
+    /// In an in-place pack, one for each palette at gamma 0.
+    ready: Array<Shades>,
     format: PixelFormat,
     gamma: u8,
     /// Built on first use and kept: damage and pickups change the palette on most of their tics.
-    built: [Option<Rc<Shades>>; PALETTES],
+    built: [Vec<Shades>; PALETTES],
+}
+
+impl InPlace for Colors {
+    fn parts(&mut self, parts: &mut impl Parts) {
+        parts.array(&mut self.palettes);
+        parts.array(&mut self.indices);
+        parts.array(&mut self.ready);
+    }
 }
 
 impl Colors {
+    /// The lump that holds them in an in-place pack.
+    pub const LUMP: &str = "COLORMAP";
+
     /// Reads the PLAYPAL and COLORMAP lumps.
     pub fn load(
         library: &Library,
@@ -70,12 +94,30 @@ impl Colors {
         colormap: LumpId,
         format: PixelFormat,
     ) -> Result<Self, wad::Error> {
+        if let Some(colors) = library.laid_out(Self::LUMP) {
+            return Ok(Self { format, ..colors });
+        }
         let mut palettes = alloc::vec![[[0; 3]; 256]; (library.size(playpal) / 768).clamp(1, PALETTES)];
         library.read_at(playpal, 0, palettes.as_flattened_mut().as_flattened_mut())?;
         let mut colormaps = alloc::vec![[0; 256]; COLORMAPS];
         library.read_at(colormap, 0, colormaps.as_flattened_mut())?;
-        let indices = build(INDICES, &colormaps, None);
-        Ok(Self { palettes, colormaps, indices, format, gamma: 0, built: Default::default() })
+        let indices = Shades::build(&INDICES, |map, texel| colormaps[map][texel].into());
+        let indices =
+            indices.map_err(|_| library.error(colormap, Cause::OutOfMemory(size_of::<Shades>())))?;
+        Ok(Self { palettes: palettes.into(), indices: indices.into(), format, ..Self::default() })
+    }
+
+    /// Palette indices as they are, through every colormap.
+    pub(crate) fn unlit() -> Result<Self, OutOfMemory> {
+        let indices = Shades::build(&INDICES, |_, texel| texel)?.into();
+        Ok(Self { indices, format: PixelFormat::Index, ..Self::default() })
+    }
+
+    /// Builds the shades of every palette, for an in-place pack.
+    pub fn make_ready(&mut self) -> Result<(), OutOfMemory> {
+        let all = (0..PALETTES).map(|palette| self.build(palette)).collect::<Result<Vec<_>, _>>()?;
+        self.ready = all.concat().into();
+        Ok(())
     }
 
     pub fn set_gamma(&mut self, level: u8) {
@@ -88,30 +130,39 @@ impl Colors {
 
     /// One of PLAYPAL's palettes as RGB565, whatever the pixel format.
     pub fn rgb565(&self, palette: usize) -> [u16; 256] {
-        self.palettes.get(palette).unwrap_or(&self.palettes[0]).map(|color| {
-            let [red, green, blue] = color.map(|value| u16::from(brighten(value, self.gamma)));
+        let colors = self.palettes.get(palette).unwrap_or(&self.palettes[0]);
+        core::array::from_fn(|index| {
+            let [red, green, blue] = colors[index].map(|value| u16::from(brighten(value, self.gamma)));
             (red >> 3) << 11 | (green >> 2) << 5 | blue >> 3
         })
     }
 
-    /// What to draw with while one of PLAYPAL's palettes is shown.
-    pub fn shades(&mut self, palette: usize) -> Rc<Shades> {
-        if self.format == PixelFormat::Index {
-            return self.indices.clone();
-        }
+    /// What to draw with while one of PLAYPAL's palettes is shown. An in-place game has room to
+    /// build the shades of one palette at most, and without that room it does without gamma.
+    pub fn paints(&mut self, palette: usize) -> Result<Paints<'_>, OutOfMemory> {
         let palette = if palette < PALETTES { palette } else { 0 };
-        if let Some(shades) = &self.built[palette] {
-            return shades.clone();
+        let is_ready = self.format == PixelFormat::Index || self.gamma == 0 && !self.ready.is_empty();
+        if !is_ready && self.built[palette].is_empty() {
+            if !self.ready.is_empty() {
+                self.built = Default::default();
+            }
+            self.built[palette] = self.build(palette).unwrap_or_default();
         }
-        let shades = build(self.rgb565(palette), &self.colormaps, Some(self.indices.clone()));
-        self.built[palette].insert(shades).clone()
+        let indices = &self.indices[0];
+        let pixels = match self.format {
+            PixelFormat::Index => indices,
+            PixelFormat::Rgb565 => {
+                self.built[palette].first().or(self.ready.get(palette)).ok_or(OutOfMemory)?
+            }
+        };
+        Ok(Paints { pixels, indices })
     }
-}
 
-#[cold]
-fn build(palette: Shade, colormaps: &[[u8; 256]], indices: Option<Rc<Shades>>) -> Rc<Shades> {
-    let light = |map: usize| colormaps[map].map(|index| palette[usize::from(index)]);
-    Rc::new(Shades { palette, lit: array::from_fn(light), indices })
+    #[inline(never)]
+    fn build(&self, palette: usize) -> Result<Vec<Shades>, OutOfMemory> {
+        let colormaps = &self.indices[0].lit;
+        Shades::build(&self.rgb565(palette), |map, texel| colormaps[map][texel].into())
+    }
 }
 
 /// Raises a colour value to the power `1 - level / 8`, by square roots.

@@ -1,17 +1,21 @@
+use alloc::vec::Vec;
+
 use doom_world::{Catalog, Id, TextureId};
 use wad::{Library, LumpId, Picture};
 
-use crate::Error;
 use crate::cache::{Block, Cache};
 use crate::texture::{self, WallTexture};
+use crate::{Error, Showing};
 
 /// A floor or ceiling: 64 rows of 64 palette indices.
 pub type Flat = [u8; 4096];
 
 /// A column of a wall or a post of a picture is read as this many texels, wherever it ends.
-pub(crate) const TEXELS: usize = 128;
+pub const TEXELS: usize = 128;
 
 /// Pictures, flats and compiled textures, read from the WADs when first drawn and kept within a budget.
+///
+/// An in-place pack has them ready: it ends with a lump for each texture as a wall, then one for each with its holes.
 pub struct Graphics {
     cache: Cache,
     /// All that was ever read or compiled, in bytes.
@@ -59,8 +63,12 @@ impl Graphics {
         id: TextureId,
     ) -> Result<WallTexture<'_>, Error> {
         let (key, undefined) = (library.ids().len() + id.index(), self.undefined);
-        self.get_or(key, |graphics| texture::compile_wall(graphics, library, catalog, id))
-            .map(|compiled| WallTexture::new(compiled, undefined))
+        self.get_or(
+            key,
+            || ready(library, catalog, key),
+            |graphics| texture::compile_wall(graphics, library, catalog, id),
+        )
+        .map(|compiled| WallTexture::new(compiled, undefined))
     }
 
     /// A texture with its holes, for the middle of a two-sided line.
@@ -72,8 +80,26 @@ impl Graphics {
         id: TextureId,
     ) -> Result<Option<Picture<'_>>, Error> {
         let key = library.ids().len() + catalog.textures.len() + id.index();
-        self.get_or(key, |graphics| texture::compile_masked(graphics, library, catalog, id))
-            .map(Picture::parse)
+        self.get_or(
+            key,
+            || ready(library, catalog, key),
+            |graphics| texture::compile_masked(graphics, library, catalog, id),
+        )
+        .map(Picture::parse)
+    }
+
+    /// A texture as an in-place pack holds it.
+    pub fn compiled(
+        &mut self,
+        library: &Library,
+        catalog: &Catalog,
+        texture: Showing,
+    ) -> Result<Vec<u8>, Error> {
+        let block = match texture {
+            Showing::Wall(id) => texture::compile_wall(self, library, catalog, id)?,
+            Showing::WithHoles(id) => texture::compile_masked(self, library, catalog, id)?,
+        };
+        Ok(block.bytes().into())
     }
 
     pub(crate) fn allocate(&mut self, size: usize) -> Option<Block> {
@@ -91,16 +117,21 @@ impl Graphics {
 
     #[inline]
     fn lump(&mut self, library: &Library, id: LumpId) -> Result<&[u8], wad::Error> {
-        self.get_or(id.index(), |graphics| graphics.read(library, id))
+        self.get_or(id.index(), || library.in_place(id), |graphics| graphics.read(library, id))
     }
 
     #[inline]
     fn get_or<E>(
         &mut self,
         key: usize,
+        in_place: impl FnOnce() -> Option<&'static [u8]>,
         load: impl FnOnce(&mut Self) -> Result<Block, E>,
     ) -> Result<&[u8], E> {
         if !self.cache.holds(key) {
+            core::hint::cold_path();
+            if let Some(bytes) = in_place() {
+                return Ok(bytes);
+            }
             self.load(key, load)?;
         }
         Ok(self.cache.get(key))
@@ -120,4 +151,11 @@ impl Graphics {
         library.read_at(id, 0, &mut block.bytes_mut()[..size])?;
         Ok(block)
     }
+}
+
+/// A texture that no level of the pack shows is left out, and is black should a save bring it.
+#[inline(never)]
+fn ready(library: &Library, catalog: &Catalog, key: usize) -> Option<&'static [u8]> {
+    let bytes = library.in_place(library.id(key.checked_sub(2 * catalog.textures.len())?)?)?;
+    Some(if bytes.is_empty() { &[0; TEXELS] } else { bytes })
 }

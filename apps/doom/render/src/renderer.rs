@@ -83,6 +83,9 @@ impl Renderer {
         library: &Library,
         world: &World,
     ) -> Result<bool, Error> {
+        if library.is_in_place() {
+            return Ok(false);
+        }
         let sprites = self.sprites.get_or_insert_with(|| SpriteIndex::new(library, &world.definitions));
         self.prefetch.get_or_insert_with(|| Prefetch::new(world, sprites)).step(graphics, library, world)
     }

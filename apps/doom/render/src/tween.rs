@@ -44,8 +44,8 @@ impl Past {
     pub fn remember(&mut self, world: &World, player: PlayerId) -> Result<(), OutOfMemory> {
         self.forget();
         let thing = |id| {
-            let thing = &world.things[id];
-            (!world.things.is_removed(id)).then_some((thing.kind, Place { at: thing.at, z: thing.z }))
+            let thing = world.things.body(id).filter(|_| !world.things.is_removed(id))?;
+            Some((thing.kind, Place { at: thing.at, z: thing.z }))
         };
         refill(&mut self.things, (0..world.things.slot_count()).map(ThingId::from_index).map(thing))?;
         refill(&mut self.heights, world.sectors.iter().map(|sector| (sector.floor, sector.ceiling)))?;
@@ -106,7 +106,7 @@ pub struct Moment<'a> {
 impl Moment<'_> {
     #[inline]
     pub fn place_of(&self, world: &World, id: ThingId) -> Place {
-        let thing = &world.things[id];
+        let thing = world.things.get(id);
         let now = Place { at: thing.at, z: thing.z };
         match self.things.get(id.index()) {
             Some(&Some((kind, before))) if kind == thing.kind => self.blend_place(before, now),

@@ -7,8 +7,6 @@ use crate::{specials::*, table::push, things::Clock, *};
 
 /// How deep actions may nest. The original's own go less than half as deep.
 const MAX_NESTING: u8 = 24;
-/// Removed things are looked over once this many more have piled up.
-const SWEEP_AFTER: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Actor {
@@ -106,7 +104,8 @@ impl World {
 
     pub(crate) fn begin_tic(&mut self) {
         self.agenda.fuel = (1 << 12) + 16 * self.things.slot_count() as u32;
-        if self.agenda.graveyard.len() >= self.agenda.survivors + SWEEP_AFTER {
+        // A sweep reads every body, so the more there are, the more removed things it waits for.
+        if self.agenda.graveyard.len() >= self.agenda.survivors + 8 + self.things.body_capacity() / 16 {
             self.sweep();
         }
     }
@@ -154,7 +153,7 @@ impl World {
     /// Every reference to a thing. Those that a removed thing holds are never followed.
     pub(crate) fn references(&self) -> impl Iterator<Item = ThingId> {
         let by_things =
-            self.live_things().flat_map(|id| [self.things[id].target, self.things.traits[id].quarry]);
+            self.live_things().flat_map(|id| [self.things.get(id).target, self.things.traits(id).quarry]);
         let by_players = self.players.iter().flat_map(|player| [Some(player.body), player.attacker]);
         let by_sectors = self.noise.makers.iter().copied();
         by_things.chain(by_players).chain(by_sectors).flatten().chain(self.landmarks.things())

@@ -1,11 +1,13 @@
 //! The textures and flats of a set of WADs, without their pixels.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
-use wad::{Library, LumpId, LumpName, Section};
+use bytemuck::{Pod, Zeroable};
+use wad::{Array, InPlace, Library, LumpId, LumpName, Parts, Section};
 
 use crate::{
-    Error, Flaw, Id, Observer, OutOfMemory, Table,
+    Error, Flaw, Frozen, Id, Observer, OutOfMemory, Table,
     table::{collected, ids, push, reserved},
 };
 
@@ -23,7 +25,8 @@ impl TextureId {
 pub const MAX_TEXTURE_SIZE: u16 = 4096;
 const MAX_PLACEMENTS: usize = 1 << 18;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Texture {
     pub name: LumpName,
     /// In `1..=MAX_TEXTURE_SIZE`, like the height.
@@ -33,7 +36,8 @@ pub struct Texture {
 }
 
 /// A patch within a texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Placement {
     pub x: i16,
     pub y: i16,
@@ -48,39 +52,61 @@ const TEXTURE_CYCLES: &str = "BLODGR1 BLODGR4 SLADRIP1 SLADRIP3 BLODRIP1 BLODRIP
     BFALL1 BFALL4 SFALL1 SFALL4 WFALL1 WFALL4 DBRAIN1 DBRAIN4";
 
 /// A run of pictures that take each other's place.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub struct Cycle {
-    first: usize,
-    length: usize,
+    first: u16,
+    length: u16,
     /// The original counts frames from the picture's own number, so cycles start out of step.
-    phase: usize,
+    phase: u16,
+}
+
+impl Cycle {
+    fn pictures(self) -> Range<usize> {
+        self.first.into()..usize::from(self.first + self.length)
+    }
 }
 
 /// Pictures of one kind: their ids by name, and their animations.
 #[derive(Default)]
-pub struct Gallery<I> {
-    by_name: Vec<(LumpName, I)>,
-    cycles: Vec<Cycle>,
+pub struct Gallery<I: Pod> {
+    /// In order, and the picture that has each.
+    names: Array<LumpName>,
+    named: Array<I>,
+    cycles: Array<Cycle>,
     shown: Table<I, I>,
 }
 
-impl<I: Id + Ord> Gallery<I> {
+impl<I: Id + Ord + Pod + Default> InPlace for Gallery<I> {
+    fn parts(&mut self, parts: &mut impl Parts) {
+        parts.array(&mut self.names);
+        parts.array(&mut self.named);
+        parts.array(&mut self.cycles);
+    }
+}
+
+impl<I: Id + Ord + Pod> Gallery<I> {
     fn new(
         names: impl ExactSizeIterator<Item = LumpName>,
         cycles: &str,
         original_number: impl Fn(I) -> usize,
     ) -> Result<Self, OutOfMemory> {
-        let shown = collected((0..names.len()).map(I::from_index))?.into();
         let mut by_name = collected(names.enumerate().map(|(index, name)| (name, I::from_index(index))))?;
         by_name.sort_unstable();
-        let mut gallery = Self { by_name, cycles: Vec::new(), shown };
+        let mut gallery = Self {
+            names: collected(by_name.iter().map(|entry| entry.0))?.into(),
+            named: collected(by_name.iter().map(|entry| entry.1))?.into(),
+            cycles: Array::default(),
+            shown: Table::default(),
+        };
         let mut ends = cycles.split(' ');
         while let (Some(first), Some(last)) = (ends.next(), ends.next()) {
             if let (Some(first), Some(last)) = (gallery.find(first), gallery.find(last))
                 && first < last
             {
-                let (phase, first) = (original_number(first), first.index());
-                push(&mut gallery.cycles, Cycle { first, length: last.index() - first + 1, phase })?;
+                let [phase, first, last] =
+                    [original_number(first), first.index(), last.index()].map(|it| it as u16);
+                push(gallery.cycles.to_mut(), Cycle { first, length: last - first + 1, phase })?;
             }
         }
         Ok(gallery)
@@ -89,8 +115,8 @@ impl<I: Id + Ord> Gallery<I> {
     /// The first picture of this name.
     pub fn find(&self, name: impl Into<LumpName>) -> Option<I> {
         let name = name.into();
-        let (found, id) = *self.by_name.get(self.by_name.partition_point(|entry| entry.0 < name))?;
-        (found == name).then_some(id)
+        let place = self.names.partition_point(|&each| each < name);
+        (*self.names.get(place)? == name).then(|| self.named[place])
     }
 
     /// The picture that is drawn in place of `id` just now.
@@ -101,18 +127,22 @@ impl<I: Id + Ord> Gallery<I> {
 
     /// Every picture that is ever drawn in place of `id`.
     pub fn frames(&self, id: I) -> impl Iterator<Item = I> {
-        let mut ranges = self.cycles.iter().map(|cycle| cycle.first..cycle.first + cycle.length);
+        let mut ranges = self.cycles.iter().map(|cycle| cycle.pictures());
         ranges
             .find(|range| range.contains(&id.index()))
             .unwrap_or(id.index()..id.index() + 1)
             .map(I::from_index)
     }
 
+    fn show_each_as_itself(&mut self) -> Result<(), OutOfMemory> {
+        collected((0..self.names.len()).map(I::from_index)).map(|shown| self.shown = shown.into())
+    }
+
     fn show_frame(&mut self, frame: usize) {
-        for &Cycle { first, length, phase } in &self.cycles {
-            for offset in 0..length {
-                let shown = first + (frame + phase + offset) % length;
-                self.shown[I::from_index(first + offset)] = I::from_index(shown);
+        for cycle in self.cycles.iter() {
+            let pictures = cycle.pictures();
+            for (turn, picture) in (frame + usize::from(cycle.phase)..).zip(pictures.clone()) {
+                self.shown[I::from_index(picture)] = I::from_index(pictures.start + turn % pictures.len());
             }
         }
     }
@@ -120,20 +150,41 @@ impl<I: Id + Ord> Gallery<I> {
 
 #[derive(Default)]
 pub struct Catalog {
-    pub textures: Table<TextureId, Texture>,
+    pub textures: Frozen<TextureId, Texture>,
     /// Never empty. A lump may be shorter than 64 by 64.
-    pub flats: Table<FlatId, LumpId>,
+    pub flats: Frozen<FlatId, LumpId>,
     pub texture_gallery: Gallery<TextureId>,
     pub flat_gallery: Gallery<FlatId>,
     /// A floor or ceiling with this flat shows the sky. No sector has it if the WADs lack F_SKY1.
     pub sky_flat: FlatId,
-    placements: Vec<Placement>,
+    placements: Array<Placement>,
+}
+
+impl InPlace for Catalog {
+    fn parts(&mut self, parts: &mut impl Parts) {
+        parts.array(&mut self.textures.0);
+        parts.array(&mut self.flats.0);
+        self.texture_gallery.parts(parts);
+        self.flat_gallery.parts(parts);
+        parts.value(&mut self.sky_flat);
+        parts.array(&mut self.placements);
+    }
 }
 
 impl Catalog {
     pub const TICS_PER_FRAME: u32 = 8;
+    /// The lump that holds it in an in-place pack, in place of the first list of textures.
+    pub const LUMP: &str = "TEXTURE1";
 
     pub fn load(library: &Library, observer: &mut dyn Observer) -> Result<Self, Error> {
+        let lump = Error::require(library, Self::LUMP)?;
+        let mut catalog = library.laid_out(Self::LUMP).map_or_else(|| Self::read(library, observer), Ok)?;
+        let shown =
+            catalog.texture_gallery.show_each_as_itself().and(catalog.flat_gallery.show_each_as_itself());
+        shown.map(|()| catalog).map_err(|flaw| Error::flawed(library, lump, flaw))
+    }
+
+    fn read(library: &Library, observer: &mut dyn Observer) -> Result<Self, Error> {
         let names_lump = Error::require(library, "PNAMES")?;
         let first_lump = Error::require(library, "TEXTURE1")?;
         let flawed = |lump| move |flaw| Error::flawed(library, lump, flaw);
@@ -154,10 +205,10 @@ impl Catalog {
 
     fn assemble(
         library: &Library,
-        textures: Table<TextureId, Texture>,
+        textures: Frozen<TextureId, Texture>,
         placements: Vec<Placement>,
     ) -> Result<Self, Flaw> {
-        let flats: Table<FlatId, _> = library.section(Section::Flats).into();
+        let flats: Frozen<FlatId, _> = library.section(Section::Flats).into();
         if textures.is_empty() || flats.is_empty() {
             return Err(Flaw::Lacks("textures or no flats to go with them"));
         }
@@ -174,7 +225,7 @@ impl Catalog {
             flat_gallery,
             textures,
             flats,
-            placements,
+            placements: placements.into(),
         })
     }
 
@@ -182,6 +233,14 @@ impl Catalog {
     pub fn placements(&self, id: TextureId) -> &[Placement] {
         let end = self.textures.get(id.index() + 1).map(|next| next.first_placement as usize);
         &self.placements[self.textures[id].first_placement as usize..end.unwrap_or(self.placements.len())]
+    }
+
+    /// The other look of a texture that is named like a switch.
+    pub fn flipped(&self, id: TextureId) -> Option<TextureId> {
+        let mut name = self.textures[id].name.bytes();
+        let [b'S', b'W', position @ (b'1' | b'2'), ..] = &mut name else { return None };
+        *position = b'1' + b'2' - *position;
+        self.texture_gallery.find(LumpName::from_bytes(&name))
     }
 
     /// The flat that the original knows by this number, which counts markers too.

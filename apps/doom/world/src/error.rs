@@ -38,6 +38,8 @@ pub enum Flaw {
     OutOfMemory,
     #[error("this is a {0} map, and only maps for the original Doom can be played")]
     Format(&'static str),
+    #[error("this level is not in the pack")]
+    NotPacked,
     #[error("it has no {0}")]
     Lacks(&'static str),
     #[error("it has more than {1} {0}")]

@@ -4,7 +4,7 @@ use alloc::{collections::VecDeque, vec::Vec};
 
 use wad::{Library, LumpId};
 
-use crate::{agenda::Agenda, map::Loaded, monsters::Noise, specials::Machinery, *};
+use crate::{agenda::Agenda, monsters::Noise, specials::Machinery, table::collected, *};
 
 const DEATHMATCH_START: i16 = 11;
 /// Outside Doom II, the original stops reading THINGS at the first of these.
@@ -92,11 +92,13 @@ impl World {
     }
 
     fn load(&mut self, library: &Library, marker: LumpId, observer: &mut dyn Observer) -> Result<(), Flaw> {
-        Loaded { map: self.map, sectors: self.sectors, sides: self.sides } =
-            Loaded::read(library, marker, &self.catalog, observer)?;
+        let CompiledLevel { map, sides, props } =
+            CompiledLevel::read(library, marker, &self.catalog, &self.definitions, observer)?;
+        self.sectors = collected(map.sectors.iter().copied())?.into();
+        (self.map, self.sides, self.things.props) = (map, Sides::new(sides)?, props);
         self.seen_lines = IdSet::new(self.map.lines.len())?;
         self.noise = Noise::new(self.sectors.len())?;
-        self.machinery = Machinery::new(&self.map, self.sides.len())?;
+        self.machinery = Machinery::new(&self.map)?;
         self.catalog.animate(0);
         for spot in self.spots_read().map(|id| self.map.spots[id]) {
             if let Some(player) = PlayerId::numbered(i32::from(spot.editor_number) - 1) {
@@ -109,9 +111,9 @@ impl World {
     }
 
     pub(crate) fn clear_things(&mut self) -> Result<(), Flaw> {
-        let expected = self.map.spots.iter().filter(|spot| self.setup.includes(spot)).count();
-        self.things = Things::default();
-        self.things = Things::new(expected + 96, self.sectors.len(), self.map.blockmap.block_count())?;
+        let placed = self.map.spots.iter().filter(|spot| self.setup.includes(spot)).count();
+        let capacity = placed + placed / 8 + 16;
+        self.things.clear(capacity, self.sectors.len(), self.map.blockmap.block_count())?;
         self.agenda = Agenda::default();
         self.landmarks.teleport_exits.clear();
         self.begin_tic();
@@ -177,5 +179,6 @@ impl World {
         }
         self.progress.possible.kills += i32::from(thing.is(Flags::COUNTS_AS_KILL));
         self.progress.possible.items += i32::from(thing.is(Flags::COUNTS_AS_ITEM));
+        self.things.settle(id);
     }
 }

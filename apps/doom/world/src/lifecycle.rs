@@ -27,20 +27,20 @@ impl From<Fixed> for Height {
 impl World {
     /// If there is no room for another thing, this gives `NOBODY` and the tic ends in an error.
     pub(crate) fn spawn(&mut self, kind: Kind, at: Point, height: impl Into<Height>) -> ThingId {
-        let mut thing = self.blueprint(kind, at, height.into(), &self.sectors);
+        let mut thing = self.blueprint(kind, at, height.into());
         thing.watching = PlayerId::ALL[self.random.draw() as usize % PlayerId::COUNT];
         let KindInfo { health, spawn, .. } = *self.definitions.kind(kind);
-        let id = self.admit(thing, Traits { health, ..Traits::default() });
+        let id = self.admit(&thing, Traits { health, ..Traits::BLANK });
         let tics = self.tics_of(spawn);
         self.things.clocks[id].set(spawn, tics);
         id
     }
 
     /// A new thing, apart from what is random in it.
-    pub(crate) fn blueprint(&self, kind: Kind, at: Point, height: Height, sectors: &[Sector]) -> Thing {
+    pub(crate) fn blueprint(&self, kind: Kind, at: Point, height: Height) -> Thing {
         let info = self.definitions.kind(kind);
         let sector = self.map.sector_at(at);
-        let Sector { floor, ceiling, .. } = sectors[sector.index()];
+        let Sector { floor, ceiling, .. } = self.sectors[sector];
         let z = match height {
             Height::Natural if info.flags.contains(Flags::HANGS) => ceiling - info.height,
             Height::Natural | Height::Floor => floor,
@@ -51,15 +51,19 @@ impl World {
         Thing { kind, at, z, sector, floor, ceiling, radius, height, flags, reaction_time, ..Thing::BLANK }
     }
 
-    /// Stores a thing, and gives it its place in the lists and in the agenda.
-    pub(crate) fn admit(&mut self, thing: Thing, traits: Traits) -> ThingId {
+    fn admit(&mut self, thing: &Thing, traits: Traits) -> ThingId {
         let Some(id) = self.agenda.note(self.things.add(thing, traits)) else { return ThingId::NOBODY };
+        self.enlist(id);
+        id
+    }
+
+    /// Gives a stored thing its place in the lists and in the agenda.
+    pub(crate) fn enlist(&mut self, id: ThingId) {
         self.things.link(id, self.block_of(id));
         self.agenda.enrol(Actor::Thing(id));
-        if thing.kind == Kind::TeleportExit {
+        if self.things.get(id).kind == Kind::TeleportExit {
             self.agenda.note(push(&mut self.landmarks.teleport_exits, id));
         }
-        id
     }
 
     /// A thing that the map did not place has its home at the map's origin.
@@ -71,7 +75,7 @@ impl World {
         let spot = self.spot(home);
         let id = self.spawn(kind, spot.at.point(), Height::Natural);
         self.things[id].angle = spot.angle();
-        self.things.traits[id].home = home;
+        self.things.traits_mut(id).home = home;
         id
     }
 
@@ -84,7 +88,7 @@ impl World {
         if self.things.is_removed(id) {
             return;
         }
-        let thing = &self.things[id];
+        let thing = self.things.get(id);
         let lasting = thing.is(Flags::ITEM) && !thing.is(Flags::DROPPED);
         let unique = matches!(thing.kind, Kind::Invulnerability | Kind::Invisibility);
         if self.setup.contest == Contest::AltDeath && lasting && !unique {
@@ -93,7 +97,7 @@ impl World {
                 taken.pop_front();
             }
             if self.agenda.note(taken.try_reserve(1).map_err(|_| OutOfMemory)).is_some() {
-                taken.push_back((self.things.traits[id].home, self.progress.time));
+                taken.push_back((self.things.traits(id).home, self.progress.time));
             }
         }
         self.things.unlink(id, self.block_of(id));
@@ -118,7 +122,9 @@ impl World {
             }
             let (State { action, next, .. }, tics) = (*self.definitions.state(state), self.tics_of(state));
             self.things.clocks[id].set(state, tics);
-            if let Some(Action::Thing(action)) = action {
+            if let Some(Action::Thing(action)) = action
+                && self.agenda.note(self.things.embody(id)).is_some()
+            {
                 self.nested(|world| world.act(id, action));
             }
             if self.things.clocks[id].tics != 0 {
@@ -147,7 +153,8 @@ impl World {
         if clock.is_removed() {
             self.agenda.bury(id);
         } else if clock.is_stirred() || clock.tics == -1 {
-            let restless = !self.things[id].is_at_rest() || self.awaits_respawn(id);
+            let restless =
+                self.things.body(id).is_some_and(|thing| !thing.is_at_rest()) || self.awaits_respawn(id);
             self.things.clocks[id].set_stirred(restless);
         }
         !clock.is_removed()
@@ -173,11 +180,11 @@ impl World {
     fn awaits_respawn(&self, id: ThingId) -> bool {
         self.setup.respawns_monsters()
             && self.things.tics(id) == -1
-            && self.things[id].is(Flags::COUNTS_AS_KILL)
+            && self.things.get(id).is(Flags::COUNTS_AS_KILL)
     }
 
     fn respawn_monster(&mut self, corpse: ThingId) {
-        let home = self.things.traits[corpse].home;
+        let home = self.things.traits(corpse).home;
         let spot = self.spot(home);
         if !self.fits(corpse, spot.at.point()) {
             return;

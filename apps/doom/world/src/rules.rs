@@ -62,7 +62,7 @@ impl Level {
         LumpName::format(format_args!("{self}"))
     }
 
-    pub(crate) fn sky(self) -> &'static str {
+    pub fn sky(self) -> &'static str {
         match (self.episode, self.map) {
             (0, 12..=20) | (2, _) => "SKY2",
             (0, 21..) | (3, _) => "SKY3",

@@ -7,6 +7,8 @@ use core::{
     ops::{Deref, DerefMut, Index, IndexMut},
 };
 
+use wad::Array;
+
 /// A position in a [`Table`].
 pub trait Id: Copy {
     fn from_index(index: usize) -> Self;
@@ -38,10 +40,13 @@ pub(crate) use ids;
 
 /// An array that takes one kind of id as its index.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Table<I, T>(pub(crate) Vec<T>, PhantomData<I>);
+pub struct Table<I, T, Items = Vec<T>>(pub(crate) Items, PhantomData<(I, T)>);
 
-impl<I: Id, T> Table<I, T> {
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + ExactSizeIterator + use<I, T> {
+/// A table that never changes, and so may lie in an in-place pack.
+pub type Frozen<I, T> = Table<I, T, Array<T>>;
+
+impl<I: Id, T, Items: Deref<Target = [T]>> Table<I, T, Items> {
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + ExactSizeIterator + use<I, T, Items> {
         (0..self.len()).map(I::from_index)
     }
 
@@ -56,19 +61,19 @@ impl<I: Id, T> Table<I, T> {
     }
 }
 
-impl<I, T> Default for Table<I, T> {
+impl<I, T, Items: Default> Default for Table<I, T, Items> {
     fn default() -> Self {
-        Vec::new().into()
+        Self(Items::default(), PhantomData)
     }
 }
 
-impl<I, T> From<Vec<T>> for Table<I, T> {
+impl<I, T, Items: From<Vec<T>>> From<Vec<T>> for Table<I, T, Items> {
     fn from(items: Vec<T>) -> Self {
-        Self(items, PhantomData)
+        Self(items.into(), PhantomData)
     }
 }
 
-impl<I, T> Deref for Table<I, T> {
+impl<I, T, Items: Deref<Target = [T]>> Deref for Table<I, T, Items> {
     type Target = [T];
 
     #[inline]
@@ -84,7 +89,7 @@ impl<I, T> DerefMut for Table<I, T> {
     }
 }
 
-impl<I: Id, T> Index<I> for Table<I, T> {
+impl<I: Id, T, Items: Deref<Target = [T]>> Index<I> for Table<I, T, Items> {
     type Output = T;
 
     #[inline]
@@ -152,10 +157,10 @@ pub fn collected<T>(source: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, 
     Ok(items)
 }
 
-/// Appends an item, growing the vector by a quarter when it is full.
+/// Appends an item, growing the vector by an eighth when it is full.
 pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
     if items.len() == items.capacity() {
-        items.try_reserve_exact(items.len() / 4 + 8).map_err(|_| OutOfMemory)?;
+        items.try_reserve_exact(items.len() / 8 + 8).map_err(|_| OutOfMemory)?;
     }
     items.push(item);
     Ok(())

@@ -23,7 +23,7 @@ pub struct World {
 
     pub map: Map,
     pub sectors: Table<SectorId, Sector>,
-    pub sides: Table<SideId, Side>,
+    pub sides: Sides,
     /// The lines that the automap shows. The renderer inserts those that it draws.
     pub seen_lines: IdSet<LineId>,
     pub things: Things,
@@ -118,7 +118,7 @@ impl World {
             sounds: heapless::Vec::new(),
             map: Map::default(),
             sectors: Table::default(),
-            sides: Table::default(),
+            sides: Sides::default(),
             seen_lines: IdSet::default(),
             things: Things::default(),
             progress: Progress::default(),
@@ -187,7 +187,7 @@ impl World {
 
     #[inline]
     pub fn info_of(&self, id: ThingId) -> &KindInfo {
-        self.definitions.kind(self.things[id].kind)
+        self.definitions.kind(self.things.get(id).kind)
     }
 
     pub fn body_of(&self, id: PlayerId) -> &Thing {

@@ -7,6 +7,7 @@ extern crate alloc;
 
 use alloc::boxed::Box;
 use alloc::format;
+use alloc::vec::Vec;
 use core::error::Error;
 use core::str::FromStr;
 
@@ -89,7 +90,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut display, touchscreen, speaker) = (Display::take()?, Touchscreen::open()?, Speaker::open()?);
     let mut pad =
         Pad::new(Layout::parse(CONTROLS, display.bounds().size, &["play"])?, Style::default(), "play");
-    let (mut mixer, mut fingers) = (Mixer::default(), alloc::vec::Vec::new());
+    let (mut mixer, mut fingers) = (Mixer::default(), Vec::new());
     let saved =
         File::create(SCORE_FILE).inspect_err(|error| println!("the score will not be saved: {error}")).ok();
     let mut game = Game {
@@ -155,7 +156,7 @@ fn beep(period: usize) -> Clip {
         let level = (64 - index / 16) as u8;
         if index % period < period / 2 { 128 + level } else { 128 - level }
     };
-    Clip { samples: (0..1024).map(sample).collect(), rate: 8000 }
+    Clip::new(Vec::from_iter((0..1024).map(sample)), 8000)
 }
 
 fn load_best(file: &File) -> Option<u16> {

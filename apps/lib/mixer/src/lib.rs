@@ -12,10 +12,10 @@ mod limiter;
 mod placement;
 mod voice;
 
-use alloc::rc::Rc;
+use alloc::{borrow::Cow, rc::Rc};
 
 use limiter::Limiter;
-pub use placement::{Falloff, Placement};
+pub use placement::Placement;
 use voice::Voice;
 
 pub const SAMPLE_RATE: u32 = 48_000;
@@ -30,10 +30,20 @@ const GAIN_BITS: u32 = 8;
 /// Recorded sound.
 #[derive(Clone)]
 pub struct Clip {
-    /// Unsigned, with silence at 128.
-    pub samples: Rc<[u8]>,
-    /// Samples a second.
-    pub rate: u16,
+    samples: Rc<Cow<'static, [u8]>>,
+    rate: u16,
+}
+
+impl Clip {
+    /// `samples` are unsigned, with silence at 128, and `rate` of them make a second.
+    /// Those that lie in read-only memory are played from there.
+    pub fn new(samples: impl Into<Cow<'static, [u8]>>, rate: u16) -> Self {
+        Self { samples: Rc::new(samples.into()), rate }
+    }
+
+    pub fn samples(&self) -> &[u8] {
+        &self.samples
+    }
 }
 
 #[derive(Default)]

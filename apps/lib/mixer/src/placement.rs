@@ -23,18 +23,3 @@ impl Placement {
         (left + right) / 2
     }
 }
-
-/// How a sound fades with distance: not at all up to `near`, then evenly to nothing at `far`.
-#[derive(Clone, Copy, Debug)]
-pub struct Falloff {
-    pub near: u32,
-    pub far: u32,
-}
-
-impl Falloff {
-    pub fn apply(self, placement: Placement, distance: u32) -> Placement {
-        let span = u64::from(self.far.saturating_sub(self.near)).max(1);
-        let left = u64::from(self.far.saturating_sub(distance)).min(span);
-        Placement { volume: (u64::from(placement.volume) * left / span) as u8, ..placement }
-    }
-}

@@ -1,11 +1,11 @@
 use std::f64::consts::TAU;
 
-use mixer::{BLOCK, CHANNELS, Clip, Falloff, Mixer, Placement};
+use mixer::{BLOCK, CHANNELS, Clip, Mixer, Placement};
 
 fn tone(hertz: f64, rate: u16) -> Clip {
     let sample =
         |index| (128.0 + 127.0 * (TAU * hertz * f64::from(index) / f64::from(rate)).sin()).round() as u8;
-    Clip { samples: (0..rate).map(sample).collect(), rate }
+    Clip::new(Vec::from_iter((0..rate).map(sample)), rate)
 }
 
 fn run(mixer: &mut Mixer, blocks: usize, background: i16) -> Vec<i32> {
@@ -52,20 +52,19 @@ fn interpolation_leaves_no_staircase() {
 }
 
 #[test]
-fn distance_and_panning_soften_a_sound() {
-    let falloff = Falloff { near: 200, far: 1200 };
-    let at = |distance| loudness(falloff.apply(Placement::FULL, distance));
-    assert_eq!((at(200), at(1200)), (loudness(Placement::FULL), 0));
-    assert!((at(700) * 2 - at(0)).abs() < at(0) / 50);
+fn volume_and_panning_soften_a_sound() {
+    let at = |volume| loudness(Placement { volume, ..Placement::FULL });
+    assert_eq!(at(0), 0);
+    assert!((at(64) * 2 - at(127)).abs() < at(127) / 50);
 
     let left = Placement { pan: 0, ..Placement::FULL };
     assert_eq!(left.stereo(), [254, 0]);
-    assert!((loudness(left) * 3 / 2 - at(0)).abs() < at(0) / 50);
+    assert!((loudness(left) * 3 / 2 - at(127)).abs() < at(127) / 50);
 }
 
 #[test]
 fn starts_moves_replacements_and_ends_do_not_click() {
-    let level = |value| Clip { samples: vec![value; 200].into(), rate: 11_025 };
+    let level = |value| Clip::new(vec![value; 200], 11_025);
     let mut mixer = Mixer::default();
     mixer.play(0, level(255), Placement::FULL);
     let mut samples = run(&mut mixer, 3, 0);

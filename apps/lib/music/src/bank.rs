@@ -1,6 +1,6 @@
 //! GENMIDI: an OPL2 patch for each General MIDI program and drum.
 
-use alloc::vec::Vec;
+use alloc::borrow::Cow;
 use core::ops::RangeInclusive;
 
 use bytemuck::{Pod, Zeroable};
@@ -66,16 +66,14 @@ impl Instrument {
     }
 }
 
-pub struct Bank(Vec<Instrument>);
+/// The lump, which may stay in read-only memory.
+pub struct Bank(Cow<'static, [u8]>);
 
 impl Bank {
-    pub fn new(genmidi: &[u8]) -> Result<Self, Error> {
-        let bytes =
-            genmidi.strip_prefix(MAGIC).and_then(|rest| rest.get(..INSTRUMENTS * size_of::<Instrument>()));
-        let mut instruments = Vec::new();
-        instruments.try_reserve_exact(INSTRUMENTS).map_err(|_| Error::OutOfMemory)?;
-        instruments.extend_from_slice(bytemuck::cast_slice(bytes.ok_or(Error::BadBank)?));
-        Ok(Self(instruments))
+    pub fn new(genmidi: impl Into<Cow<'static, [u8]>>) -> Result<Self, Error> {
+        let genmidi = genmidi.into();
+        let is_whole = |instruments: &[u8]| instruments.len() >= INSTRUMENTS * size_of::<Instrument>();
+        genmidi.strip_prefix(MAGIC).is_some_and(is_whole).then_some(Self(genmidi)).ok_or(Error::BadBank)
     }
 
     /// The number of the instrument for a key of the drum channel. Those below are the programs.
@@ -84,6 +82,7 @@ impl Bank {
     }
 
     pub(crate) fn instrument(&self, number: u8) -> &Instrument {
-        &self.0[usize::from(number)]
+        let start = MAGIC.len() + usize::from(number) * size_of::<Instrument>();
+        bytemuck::from_bytes(&self.0[start..][..size_of::<Instrument>()])
     }
 }

@@ -174,7 +174,7 @@ fn damaged_songs_and_banks_neither_panic_nor_hang() {
         }
         rng.fill(&mut genmidi[8..]);
         let Ok(song) = Song::new(bytes) else { continue };
-        let mut music = Music::new(Bank::new(&genmidi).unwrap());
+        let mut music = Music::new(Bank::new(genmidi.clone()).unwrap());
         music.play(song, true);
         played += usize::from(loudest(&render(&mut music, SECOND / 2)) > 0.0);
     }

@@ -21,6 +21,14 @@ pub enum Cause {
     LumpPastEnd(LumpName),
     #[error("lump {0} is too short")]
     LumpTooShort(LumpName),
+    #[error("the pack is cut short or damaged; make it again with `hellcat pack --in-place`")]
+    DamagedPack,
+    #[error("the pack has the unknown version {0}; make it again with `hellcat pack --in-place`")]
+    PackVersion(u32),
+    #[error("an in-place pack is for the small board; this one takes a WAD or a compressed pack")]
+    NotInPlace,
+    #[error("an in-place pack goes with no other WAD; pack them together")]
+    PackWithOthers,
     #[error("not enough memory for {0} bytes")]
     OutOfMemory(usize),
     #[error("cannot be read: {0}")]

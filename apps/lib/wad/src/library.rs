@@ -1,25 +1,13 @@
-use alloc::{boxed::Box, collections::BTreeMap, string::String, vec::Vec};
+use alloc::{borrow::Cow, boxed::Box, collections::BTreeMap, string::String, vec::Vec};
 
-use crate::{Cause, Error, LumpName, Source};
-
-/// How many lumps a library holds, over all its files. Freedoom has under 4,000.
-pub const MAX_LUMPS: usize = u16::MAX as usize;
-
-/// A lump's place in load order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(transparent)]
-pub struct LumpId(u16);
-
-impl LumpId {
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
-}
+use crate::directory::{Directory, Lump, zeroed};
+use crate::{Array, Cause, Error, InPlace, LumpId, LumpName, Source, in_place};
 
 /// The lumps that lie between a pair of markers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Section {
     Flats,
+    Patches,
     Sprites,
 }
 
@@ -31,24 +19,10 @@ impl Section {
         }
         match self {
             Self::Flats => (names("F_START", "FF_START"), names("F_END", "FF_END")),
+            Self::Patches => (names("P_START", "PP_START"), names("P_END", "PP_END")),
             Self::Sprites => (names("S_START", "SS_START"), names("S_END", "SS_END")),
         }
     }
-}
-
-/// A directory entry as the file holds it.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Entry {
-    offset: u32,
-    size: u32,
-    name: [u8; 8],
-}
-
-struct Lump {
-    name: LumpName,
-    offset: u32,
-    size: u32,
 }
 
 struct File {
@@ -62,9 +36,9 @@ struct File {
 #[derive(Default)]
 pub struct Library {
     files: Vec<File>,
-    lumps: Vec<Lump>,
-    /// Every lump, by name and then in load order.
-    by_name: Vec<LumpId>,
+    directory: Directory,
+    /// The in-place pack that all lumps lie in, if that is what this library is.
+    pack: Option<&'static [u8]>,
 }
 
 impl Library {
@@ -79,22 +53,19 @@ impl Library {
     /// On failure the library is unchanged.
     pub fn add(&mut self, file_name: &str, source: impl Source + 'static) -> Result<(), Error> {
         let fail = |cause| Error { file: file_name.into(), cause };
-        let directory = read_directory(&source, MAX_LUMPS - self.lumps.len()).map_err(fail)?;
-        let out_of_memory = |_| fail(Cause::OutOfMemory(size_of_val(&*directory)));
-        self.lumps.try_reserve_exact(directory.len()).map_err(out_of_memory)?;
-        self.by_name.try_reserve_exact(directory.len()).map_err(out_of_memory)?;
-
-        for entry in &directory {
-            self.by_name.push(LumpId(self.lumps.len() as u16));
-            self.lumps.push(Lump {
-                name: LumpName::from_bytes(&entry.name),
-                offset: u32::from_le(entry.offset),
-                size: u32::from_le(entry.size),
-            });
+        match source.in_place().filter(|bytes| bytes.starts_with(&in_place::MAGIC)) {
+            None if self.pack.is_none() => self.directory.read(&source).map_err(fail)?,
+            Some(pack) if self.files.is_empty() => {
+                (self.directory, self.pack) = (in_place::open(pack).map_err(fail)?, Some(pack));
+            }
+            _ => return Err(fail(Cause::PackWithOthers)),
         }
-        self.by_name.sort_unstable_by_key(|&id| (self.lumps[id.index()].name, id));
-        self.files.push(File { name: file_name.into(), source: Box::new(source), end: self.lumps.len() });
+        self.files.push(File { name: file_name.into(), source: Box::new(source), end: self.ids().len() });
         Ok(())
+    }
+
+    pub fn is_in_place(&self) -> bool {
+        self.pack.is_some()
     }
 
     pub fn file_names(&self) -> impl Iterator<Item = &str> {
@@ -103,7 +74,11 @@ impl Library {
 
     /// Every lump, in load order.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = LumpId> + ExactSizeIterator + use<> {
-        (0..self.lumps.len() as u16).map(LumpId)
+        (0..self.directory.lumps.len() as u16).map(LumpId)
+    }
+
+    pub fn id(&self, index: usize) -> Option<LumpId> {
+        (index < self.ids().len()).then_some(LumpId(index as u16))
     }
 
     pub fn find(&self, name: impl Into<LumpName>) -> Option<LumpId> {
@@ -113,7 +88,8 @@ impl Library {
     /// Every lump of this name, in load order.
     pub fn find_all(&self, name: impl Into<LumpName>) -> &[LumpId] {
         let name = name.into();
-        let from_name = &self.by_name[self.by_name.partition_point(|&id| self.name(id) < name)..];
+        let by_name = &self.directory.by_name;
+        let from_name = &by_name[by_name.partition_point(|&id| self.name(id) < name)..];
         &from_name[..from_name.iter().take_while(|&&id| self.name(id) == name).count()]
     }
 
@@ -142,7 +118,7 @@ impl Library {
         let (starts, ends) = section.markers();
         let mut open_until = 0;
         self.ids().filter(move |&id| {
-            let lump = &self.lumps[id.index()];
+            let lump = self.lump(id);
             if starts.contains(&lump.name) {
                 open_until = self.file(id).end;
                 return false;
@@ -155,12 +131,12 @@ impl Library {
     }
 
     pub fn name(&self, id: LumpId) -> LumpName {
-        self.lumps[id.index()].name
+        self.lump(id).name
     }
 
     /// The size that the directory claims. Only a read checks it against the file.
     pub fn size(&self, id: LumpId) -> usize {
-        self.lumps[id.index()].size as usize
+        self.lump(id).size as usize
     }
 
     pub fn file_name(&self, id: LumpId) -> &str {
@@ -179,10 +155,26 @@ impl Library {
         Ok(bytes)
     }
 
+    /// The lump where it lies, if this is an in-place pack.
+    pub fn in_place(&self, id: LumpId) -> Option<&'static [u8]> {
+        let lump = self.lump(id);
+        self.pack?.get(lump.offset as usize..)?.get(..lump.size as usize)
+    }
+
+    /// The lump where it lies, or else a copy.
+    pub fn bytes(&self, id: LumpId) -> Result<Array<u8>, Error> {
+        self.in_place(id).map_or_else(|| self.read(id).map(Cow::Owned), |bytes| Ok(Cow::Borrowed(bytes)))
+    }
+
+    /// The value that an in-place pack has under this name. `None` if this is no such pack.
+    pub fn laid_out<T: InPlace>(&self, name: impl Into<LumpName>) -> Option<T> {
+        T::lying_in(self.in_place(self.find(name)?)?)
+    }
+
     /// Fills all of `buffer` from `offset` within the lump.
     pub fn read_at(&self, id: LumpId, offset: usize, buffer: &mut [u8]) -> Result<(), Error> {
         self.check(id)?;
-        let lump = &self.lumps[id.index()];
+        let lump = self.lump(id);
         if offset.saturating_add(buffer.len()) > lump.size as usize {
             return Err(self.error(id, Cause::LumpTooShort(lump.name)));
         }
@@ -195,7 +187,7 @@ impl Library {
 
     /// Fails if the lump does not lie within its file. An empty lump may point anywhere.
     pub fn check(&self, id: LumpId) -> Result<(), Error> {
-        let lump = &self.lumps[id.index()];
+        let lump = self.lump(id);
         let end = lump.offset.checked_add(lump.size);
         if lump.size == 0 || end.is_some_and(|end| u64::from(end) <= self.file(id).source.size()) {
             return Ok(());
@@ -208,36 +200,11 @@ impl Library {
         Error { file: self.file_name(id).into(), cause }
     }
 
+    fn lump(&self, id: LumpId) -> &Lump {
+        &self.directory.lumps[id.index()]
+    }
+
     fn file(&self, id: LumpId) -> &File {
         &self.files[self.file_index(id)]
     }
-}
-
-fn read_directory(source: &dyn Source, room: usize) -> Result<Vec<Entry>, Cause> {
-    let mut header = [[0; 4]; 3];
-    if source.size() < size_of_val(&header) as u64 {
-        return Err(Cause::NotAWad);
-    }
-    source.read_at(0, header.as_flattened_mut())?;
-    let [tag, count, offset] = header;
-    let (count, offset) = (u32::from_le_bytes(count), u32::from_le_bytes(offset));
-    if !matches!(&tag, b"IWAD" | b"PWAD") {
-        return Err(Cause::NotAWad);
-    }
-    if u64::from(offset) + u64::from(count) * size_of::<Entry>() as u64 > source.size() {
-        return Err(Cause::DirectoryPastEnd);
-    }
-    if count as usize > room {
-        return Err(Cause::TooManyLumps);
-    }
-    let mut directory = zeroed(count as usize)?;
-    source.read_at(offset, bytemuck::cast_slice_mut(&mut directory))?;
-    Ok(directory)
-}
-
-fn zeroed<T: Clone + Default>(count: usize) -> Result<Vec<T>, Cause> {
-    let mut items = Vec::new();
-    items.try_reserve_exact(count).map_err(|_| Cause::OutOfMemory(count * size_of::<T>()))?;
-    items.resize(count, T::default());
-    Ok(items)
 }

@@ -1,7 +1,8 @@
 use core::fmt::{self, Write};
 
 /// The name of a lump or texture: up to eight characters, compared without regard to case.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub struct LumpName(u64);
 
 impl LumpName {

@@ -9,6 +9,11 @@ pub trait Source {
 
     /// Fills all of `buffer` from `offset`.
     fn read_at(&self, offset: u32, buffer: &mut [u8]) -> Result<(), ReadError>;
+
+    /// All of the bytes, if they lie in memory for good.
+    fn in_place(&self) -> Option<&'static [u8]> {
+        None
+    }
 }
 
 impl<Bytes: AsRef<[u8]>> Source for Bytes {

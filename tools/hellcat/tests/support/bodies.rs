@@ -15,6 +15,7 @@ use super::player::{DRAG, Player};
 pub struct Body {
     pub at: [f64; 2],
     pub z: f64,
+    pub height: f64,
     pub velocity: [f64; 2],
     pub angle: f64,
     pub flags: Flags,
@@ -29,6 +30,7 @@ impl Body {
         Self {
             at: [offset_of!(Thing, at.x), offset_of!(Thing, at.y)].map(fixed),
             z: fixed(offset_of!(Thing, z)),
+            height: fixed(offset_of!(Thing, height)),
             velocity: [offset_of!(Thing, velocity.x), offset_of!(Thing, velocity.y)].map(fixed),
             angle: f64::from(word(offset_of!(Thing, angle))) * TAU / 2_f64.powi(32),
             flags: Flags::from_bits_retain(word(offset_of!(Thing, flags))),
@@ -40,15 +42,21 @@ impl Body {
 /// Good until the next level or save is loaded.
 pub struct Bodies {
     own: u32,
+    monsters: Vec<u32>,
 }
 
 impl Bodies {
     /// Turns the player by a hair, and looks for the record that follows.
     pub fn find(player: &mut Player) -> Self {
-        let mut suspects: Vec<_> = records(RAM_BASE, RAM_SIZE / size_of::<Thing>())
-            .map(|address| (address, Body::read(&player.machine, address)))
-            .filter(|(_, body)| body.flags.contains(Flags::SOLID | Flags::SHOOTABLE | Flags::PICKS_UP))
-            .collect();
+        let standing = |flags| -> Vec<_> {
+            let addresses = (RAM_BASE..).step_by(size_of::<Thing>()).take(RAM_SIZE / size_of::<Thing>());
+            let bodies = addresses.map(|address| (address, Body::read(&player.machine, address)));
+            bodies
+                .filter(|(_, body)| body.height == 56.0 && body.flags.contains(flags | Flags::SOLID))
+                .collect()
+        };
+        let monsters = standing(Flags::COUNTS_AS_KILL).into_iter().map(|(address, _)| address).collect();
+        let mut suspects = standing(Flags::PICKS_UP);
         player.drag(1, DRAG, -1);
         player.let_go();
         suspects.retain(|&(address, before)| {
@@ -56,20 +64,15 @@ impl Bodies {
             after.at == before.at && (0.004..0.005).contains(&(after.angle - before.angle).rem_euclid(TAU))
         });
         let [(own, _)] = suspects[..] else { panic!("{} things turn like the player", suspects.len()) };
-        Self { own }
+        Self { own, monsters }
     }
 
     pub fn own(&self, machine: &Machine) -> Body {
         Body::read(machine, self.own)
     }
 
-    /// The level's first `count` things, among which the player's has the place `own_index`.
-    pub fn all(&self, machine: &Machine, own_index: usize, count: usize) -> impl Iterator<Item = Body> {
-        let first = self.own - (own_index * size_of::<Thing>()) as u32;
-        records(first, count).map(move |address| Body::read(machine, address))
+    /// Those of a man's height that were alive when the bodies were found.
+    pub fn monsters(&self, machine: &Machine) -> impl Iterator<Item = Body> {
+        self.monsters.iter().map(|&address| Body::read(machine, address))
     }
-}
-
-fn records(first: u32, count: usize) -> impl Iterator<Item = u32> {
-    (first..).step_by(size_of::<Thing>()).take(count)
 }

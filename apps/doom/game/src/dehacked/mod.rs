@@ -14,7 +14,7 @@ use crate::{
     text::Texts,
 };
 
-const MAX_SIZE: usize = 1 << 20;
+pub const MAX_SIZE: usize = 1 << 20;
 /// How many of the texts that have no use here are named.
 const MAX_UNUSED_NAMED: usize = 12;
 

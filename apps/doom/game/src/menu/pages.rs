@@ -111,6 +111,7 @@ impl Game {
         let plain = |text, deed| Row { label: Label::plain(text), deed };
         let settings = |rows: &[(&str, Setting)]| {
             rows.iter()
+                .filter(|row| self.offers(row.1))
                 .map(|&(text, setting)| Row { label: Label::plain(text), deed: Deed::Adjust(setting) })
                 .collect()
         };

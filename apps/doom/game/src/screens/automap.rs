@@ -194,7 +194,7 @@ impl Automap {
             }
         }
         for thing in world.live_things().take_while(|_| self.reveal == Reveal::AllThings) {
-            self.draw_shape(surface, TRIANGLE, &world.things[thing], colour::THING);
+            self.draw_shape(surface, TRIANGLE, &world.things.get(thing), colour::THING);
         }
         for other in world.setup.players().filter(|&other| other == id || !world.setup.is_deathmatch()) {
             let colour = match world.players[other].has(Power::Invisibility) {

@@ -28,7 +28,9 @@ impl Message {
 
     /// Says whether there was anything to draw.
     pub fn draw(&mut self, canvas: &mut Canvas, art: &mut Art) -> bool {
-        if self.tics_left > 0 {
+        if self.tics_left > 0 && art.is_frugal() {
+            Painter { surface: canvas, art }.text(0, 0, &self.text);
+        } else if self.tics_left > 0 {
             let dots = self.dots.get_or_insert_with(|| {
                 let mut dots = Dots(Vec::new());
                 Painter { surface: &mut dots, art }.text(0, 0, &self.text);

@@ -15,11 +15,19 @@ fn restored(library: &Library, edition: Edition, save: &[u8]) -> World {
     world
 }
 
+fn sides(world: &World) -> Vec<Side> {
+    world.sides.first().ids().map(|id| world.sides[id]).collect()
+}
+
 /// All that a world holds, through its own accessors as well as through a save.
 fn fingerprint(world: &World) -> impl PartialEq + use<> {
-    let lists: Vec<Point> =
-        world.sectors.ids().flat_map(|id| world.things.in_sector(id)).map(|id| world.things[id].at).collect();
-    (things_crc(world), world.random, world.sectors.clone(), world.sides.clone(), lists, saved(world))
+    let lists: Vec<Point> = world
+        .sectors
+        .ids()
+        .flat_map(|id| world.things.in_sector(id))
+        .map(|id| world.things.get(id).at)
+        .collect();
+    (things_crc(world), world.random, world.sectors.clone(), sides(world), lists, saved(world))
 }
 
 #[test]
@@ -64,7 +72,8 @@ fn a_loaded_game_goes_on_as_each_demo_does() {
 fn check_every_map(game: &str, edition: Edition, maps: usize) {
     let library = Library::open(game, wad(game)).unwrap();
     let [palettes, colormaps] = ["PLAYPAL", "COLORMAP"].map(|name| library.find(name).unwrap());
-    let shades = Colors::load(&library, palettes, colormaps, PixelFormat::Index).unwrap().shades(0);
+    let mut colors = Colors::load(&library, palettes, colormaps, PixelFormat::Index).unwrap();
+    let paints = colors.paints(0).unwrap();
     let (mut renderer, mut graphics) = (Renderer::default(), Graphics::new(4 << 20));
     let mut pixels = vec![0; Resolution::Original.frame_len()];
     let mut random = fastrand::Rng::with_seed(1);
@@ -109,7 +118,7 @@ fn check_every_map(game: &str, edition: Edition, maps: usize) {
             (world.things[body].at, world.things[body].angle) = (spot.at.point(), spot.angle());
             world.players[PlayerId::Green].view_z =
                 world.sectors[world.map.sector_at(spot.at.point())].floor + Player::EYE_HEIGHT;
-            let mut canvas = Canvas::new(&mut pixels, Resolution::Original, shades.clone());
+            let mut canvas = Canvas::new(&mut pixels, Resolution::Original, paints);
             renderer.draw(&mut canvas, &mut graphics, &library, &world, PlayerId::Green, Fixed::ONE).unwrap();
         }
     }
@@ -155,7 +164,7 @@ fn the_originals_saves_are_read_and_ours_are_a_tenth_of_their_size() {
             ..world.players[0].clone()
         };
         assert_eq!(anonymous(&world), anonymous(played));
-        assert!(world.sides == played.sides);
+        assert!(sides(&world) == sides(played));
         let whole = |sector: &Sector| {
             (sector.floor.to_int(), sector.ceiling.to_int(), sector.floor_flat, sector.light, sector.special)
         };

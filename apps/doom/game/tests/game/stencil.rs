@@ -96,7 +96,7 @@ impl Painter {
         for bit in 0..ID_BITS {
             dress(world, bit);
             let mut pixels = vec![0; Resolution::Original.frame_len()];
-            let canvas = &mut Canvas::new(&mut pixels, Resolution::Original, self.colors.shades(0));
+            let canvas = &mut Canvas::new(&mut pixels, Resolution::Original, self.colors.paints(0).unwrap());
             let Self { renderer, graphics, library, .. } = self;
             renderer.draw(canvas, graphics, library, world, PlayerId::Green, Fixed::ONE).unwrap();
             for (ids, row) in ids.chunks_mut(COLUMNS).zip(pixels.chunks(Resolution::Original.stride())) {
@@ -155,7 +155,7 @@ impl Stencil {
             let texture = |number: usize| TextureId(1 + (number >> bit & 1) as u16);
             world.sky = texture(1);
             for &(seg, number) in &walls {
-                let side = &mut world.sides[seg.side];
+                let side = world.sides.change(seg.side).unwrap();
                 side.middle = if seg.back().is_some() { TextureId::NONE } else { side.middle };
                 let tiers = [&mut side.upper, &mut side.middle, &mut side.lower].into_iter();
                 tiers.filter(|tier| **tier != TextureId::NONE).for_each(|tier| *tier = texture(number));
@@ -171,6 +171,7 @@ impl Stencil {
         let live: Vec<_> = world.live_things().collect();
         let things = self.peopled.ids(&mut world, RED, |world, bit| {
             for (number, &id) in (1..).zip(&live) {
+                world.things.embody(id).unwrap();
                 world.things[id].flags.remove(Flags::SHADOW);
                 world.things[id].flags.set(Flags::COLOUR, number >> bit & 1 == 1);
             }

@@ -40,6 +40,12 @@ pub fn card(game: &str) -> MemoryHost {
     with(MemoryHost::default(), &format!("/{game}"), wad(game))
 }
 
+/// The in-place pack of some levels of a game, or of all.
+pub fn in_place(game: &str, levels: &[&str]) -> Rc<[u8]> {
+    let levels: Vec<_> = levels.iter().map(|&level| level.into()).collect();
+    doom_game::in_place::lay_out(&[format!("/{game}")], &levels, &mut card(game)).unwrap().into()
+}
+
 pub fn with(mut card: MemoryHost, path: &str, bytes: impl Into<Rc<[u8]>>) -> MemoryHost {
     card.files.insert(path.into(), bytes.into());
     card

@@ -7,9 +7,9 @@ use doom_world::Fixed;
 use super::bits::{self, runs_of_ones};
 use super::{Extent, Projection, pixels};
 use crate::canvas::LINE_PIXELS;
-use crate::colors::Shade;
+use crate::colors::{Shade, Shades};
 use crate::graphics::TEXELS;
-use crate::{Canvas, Flat, Resolution, Shades};
+use crate::{Canvas, Flat, Resolution};
 
 pub const MAX_STRIPS: usize = Resolution::Double.width() / LINE_PIXELS;
 const BAND_ROWS: u16 = 168;
@@ -23,6 +23,7 @@ pub struct Brush<'a, const STRIDE: usize> {
     rows: &'a mut [[u16; STRIDE]],
     left: usize,
     shades: &'a Shades,
+    indices: &'a Shades,
     /// Fuzz reads its neighbour's palette index, which no pixel gives back. So these strips, a bit
     /// each, are painted as indices and converted at the end.
     indexed_strips: u32,
@@ -41,7 +42,8 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
         Self {
             rows: &mut canvas.pixels.as_chunks_mut().0[top..][..projection.height],
             left,
-            shades: &canvas.shades,
+            shades: canvas.shades,
+            indices: canvas.indices,
             indexed_strips,
             zeroes_lines,
             claimed: [if zeroes_lines { Extent::default() } else { projection.all_rows() }; MAX_STRIPS],
@@ -63,11 +65,7 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
 
     #[inline]
     pub fn shades_at(&self, column: usize) -> &'a Shades {
-        if self.indexed_strips >> (column / LINE_PIXELS) & 1 == 0 {
-            self.shades
-        } else {
-            self.shades.as_indices()
-        }
+        if self.indexed_strips >> (column / LINE_PIXELS) & 1 == 0 { self.shades } else { self.indices }
     }
 
     /// Has `paint` do the extents of the columns from `start` on. At 640x400 a column has more
@@ -146,7 +144,7 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
     /// Smears and darkens a column, which must be in an indexed strip. `phase` moves on with each pixel.
     #[inline(never)]
     pub fn fuzz(&mut self, column: usize, rows: Extent, phase: &mut usize) {
-        let (column, darken) = (self.left + column, &self.shades.as_indices().lit[FUZZ_COLORMAP]);
+        let (column, darken) = (self.left + column, &self.indices.lit[FUZZ_COLORMAP]);
         let (first, end) = (rows.rows().start.max(1), rows.rows().end.min(self.rows.len() - 1));
         let Some([above, here, below @ ..]) = self.rows.get_mut(first - 1..end + 1) else { return };
         let (mut above, mut here, mut at) = (above[column], &mut here[column], *phase);

@@ -36,7 +36,7 @@ impl Scene {
         for place in (0..self.billboards.order.len()).rev() {
             let billboard = self.billboards.all[usize::from(self.billboards.order[place].1)];
             if let Some([columns, rows]) = self.visible_box(stage, assets, &billboard, &mut cover)? {
-                let kind = stage.world.things[billboard.thing].kind;
+                let kind = stage.world.things.get(billboard.thing).kind;
                 let depth = (stage.projection.focal_length / billboard.scale).to_int() as u16;
                 let figure = Figure {
                     kind,

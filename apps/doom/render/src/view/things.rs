@@ -135,7 +135,7 @@ impl Billboards {
             return Ok(());
         }
 
-        let thing = &stage.world.things[id];
+        let thing = stage.world.things.get(id);
         let side = || ((Angle::of(offset) - thing.angle + Angle(Angle::DEG_45.0 / 2 * 9)).0 >> 29) as usize;
         let Some(pose) = pose(assets, stage.world.look_of(id), side)? else { return Ok(()) };
         let scale = stage.projection.focal_length / depth;
@@ -175,7 +175,7 @@ fn pose(
     side: impl FnOnce() -> usize,
 ) -> Result<Option<Pose>, wad::Error> {
     let Some(rotations) = assets.sprites.rotations(state) else { return Ok(None) };
-    let (lump, mirrored) = rotations.seen_from(if rotations.turns { side() } else { 0 });
+    let (lump, mirrored) = rotations.seen_from(if rotations.turns() { side() } else { 0 });
     let picture = assets.graphics.picture(assets.library, lump)?;
     Ok(picture.map(|picture| Pose {
         lump,

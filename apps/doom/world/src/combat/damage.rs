@@ -14,7 +14,7 @@ impl World {
         culprit: Option<ThingId>,
         amount: i32,
     ) {
-        if !self.things[id].is(Flags::SHOOTABLE) || self.things.health(id) <= 0 {
+        if !self.things.get(id).is(Flags::SHOOTABLE) || self.things.health(id) <= 0 {
             return;
         }
         let victim = &mut self.things[id];
@@ -38,7 +38,7 @@ impl World {
             amount = wound;
         }
 
-        let health = &mut self.things.traits[id].health;
+        let health = &mut self.things.traits_mut(id).health;
         *health = health.wrapping_sub(amount);
         if *health <= 0 { self.kill(id, culprit) } else { self.react(id, culprit) }
     }
@@ -126,7 +126,7 @@ impl World {
     /// Hurts whatever is within `power` units of `centre` and in sight of it, the nearer the more.
     pub(crate) fn blast(&mut self, centre: ThingId, culprit: Option<ThingId>, power: i32) {
         let blocks = self.map.blockmap.around(self.things[centre].at, Fixed::from_int(power));
-        self.all_things_in(blocks.by_rows(), |world, id| {
+        self.all_bodies_in(blocks.by_rows(), |world, id| {
             let thing = &world.things[id];
             let immune = matches!(thing.kind, Kind::Cyberdemon | Kind::SpiderMastermind);
             let distance = (thing.at.axis_distance(world.things[centre].at) - thing.radius).to_int().max(0);

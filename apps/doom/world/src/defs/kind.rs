@@ -1,9 +1,11 @@
 use super::{Effect, StateId};
 use crate::Fixed;
+use bytemuck::{Pod, Zeroable};
 
 bitflags::bitflags! {
     /// A thing's flags, with the original's values.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+    #[repr(transparent)]
     pub struct Flags: u32 {
         const ITEM = 1 << 0;
         const SOLID = 1 << 1;

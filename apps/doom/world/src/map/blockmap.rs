@@ -2,11 +2,14 @@
 
 use alloc::vec::Vec;
 
+use bytemuck::{Pod, Zeroable};
+use wad::{Array, InPlace, Parts};
+
 use super::LineId;
 use crate::{Fixed, Flaw, Point, Vertex};
 
 /// A cell of the grid, or a place outside it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Block {
     pub x: i16,
@@ -14,7 +17,7 @@ pub struct Block {
 }
 
 /// A rectangle of blocks, both corners included.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct BlockRange {
     pub low: Block,
@@ -49,7 +52,16 @@ pub struct Blockmap {
     width: u16,
     height: u16,
     /// The lump: a header, an offset for each block, and lists of lines.
-    words: Vec<u16>,
+    words: Array<u16>,
+}
+
+impl InPlace for Blockmap {
+    fn parts(&mut self, parts: &mut impl Parts) {
+        parts.value(&mut self.origin);
+        parts.value(&mut self.width);
+        parts.value(&mut self.height);
+        parts.array(&mut self.words);
+    }
 }
 
 impl Blockmap {
@@ -61,7 +73,7 @@ impl Blockmap {
     pub(super) fn new(words: Vec<u16>) -> Result<Self, Flaw> {
         let &[x, y, width, height] = words.first_chunk().ok_or(Flaw::Lacks("BLOCKMAP"))?;
         let origin = Vertex { x: x as i16, y: y as i16 }.point();
-        let blockmap = Self { origin, width, height, words };
+        let blockmap = Self { origin, width, height, words: words.into() };
         match blockmap.block_count() <= blockmap.words.len() - Self::HEADER {
             true => Ok(blockmap),
             false => Err(Flaw::Damaged("its BLOCKMAP is cut short")),

@@ -7,7 +7,7 @@ use wad::{Library, LumpId, LumpName};
 
 use super::*;
 use crate::{
-    Catalog, FlatId, Flaw, IdSet, Observer, TextureId,
+    Catalog, Definitions, FlatId, Flaw, IdSet, Observer, TextureId,
     table::{filled, push, reserved},
 };
 
@@ -30,20 +30,17 @@ fn vertex(x: u16, y: u16) -> Vertex {
     Vertex { x: x as i16, y: y as i16 }
 }
 
-/// A map, and the first state of its parts that can change.
-pub(crate) struct Loaded {
-    pub map: Map,
-    pub sectors: Table<SectorId, Sector>,
-    pub sides: Table<SideId, Side>,
-}
-
-impl Loaded {
+impl CompiledLevel {
     pub fn read(
         library: &Library,
         marker: LumpId,
         catalog: &Catalog,
+        definitions: &Definitions,
         observer: &mut dyn Observer,
     ) -> Result<Self, Flaw> {
+        if library.is_in_place() {
+            return library.laid_out(library.name(marker)).ok_or(Flaw::NotPacked);
+        }
         let lumps = Lumps { library, marker };
         lumps.check_format()?;
         let mut looks = Looks { catalog, observer, map: library.name(marker) };
@@ -51,7 +48,7 @@ impl Loaded {
 
         let sectors = lumps.records("SECTORS", MAX_FLAGGED_RECORDS, |record: &[u8; 26]| {
             let ([floor, ceiling], [light, special, tag]) = (words(record), words(&record[20..]));
-            push(&mut map.tags.0, tag)?;
+            push(map.tags.0.to_mut(), tag)?;
             Ok(Sector {
                 floor: (floor as i16).into(),
                 ceiling: (ceiling as i16).into(),
@@ -80,9 +77,11 @@ impl Loaded {
         .into();
         let blockmap = lumps.records("BLOCKMAP", MAX_BLOCKMAP_WORDS, |&word| Ok(u16::from_le_bytes(word)))?;
         map.blockmap = Blockmap::new(blockmap)?;
-        map.reject = lumps.reject(sectors.len())?;
+        map.reject = lumps.reject(sectors.len())?.into();
+        map.sectors = sectors.into();
         map.survey_sectors(observer)?;
-        Ok(Self { map, sectors: sectors.into(), sides: sides.into() })
+        let props = Prop::for_each_spot(&map, definitions, observer)?;
+        Ok(Self { map, sides: sides.into(), props })
     }
 }
 
@@ -107,7 +106,7 @@ impl Map {
                 flags.remove(LineFlags::TWO_SIDED);
             }
             let details = LineDetails { tag, front_side: SideId(front), back_side: SideId(back) };
-            push(&mut self.line_details.0, details)?;
+            push(self.line_details.0.to_mut(), details)?;
             Ok(Line {
                 start: vertex_of("a line", start)?,
                 end: vertex_of("a line", end)?,
@@ -119,7 +118,7 @@ impl Map {
         })?;
         self.lines = lines.into();
 
-        self.segs = lumps.records("SEGS", MAX_RECORDS, |record: &[u8; 12]| {
+        let segs = lumps.records("SEGS", MAX_RECORDS, |record: &[u8; 12]| {
             let [start, end, angle, line, is_back, offset] = words(record);
             let (start, end) = (vertex_of("a seg", start)?, vertex_of("a seg", end)?);
             let id = self.lines.id(line).ok_or(Flaw::Dangling("a seg", "a line"))?;
@@ -133,6 +132,7 @@ impl Map {
             flags.set(LineFlags::SEG_IS_LINE_REVERSED, (end, start) == (line.start, line.end));
             Ok(Seg { start, end, angle, offset: offset as i16, flags, side, line: id, front, back })
         })?;
+        self.segs = segs.into();
         Ok(())
     }
 
@@ -174,7 +174,7 @@ impl Map {
                 let [top, bottom, left, right] = words(&record[at..]).map(|word| word as i16);
                 Bounds { top, bottom, left, right }
             });
-            push(&mut self.node_bounds.0, bounds)?;
+            push(self.node_bounds.0.to_mut(), bounds)?;
             Ok(Node { origin: vertex(x, y), delta: vertex(dx, dy), children: [Child(front), Child(back)] })
         })?;
         self.nodes = nodes.into();
@@ -218,6 +218,13 @@ pub(crate) fn outline(library: &Library, marker: LumpId) -> Result<Outline, Flaw
         Ok((tag, if back == ABSENT { 1 } else { 2 }))
     })?;
     Ok((sectors, lines))
+}
+
+/// The lumps that a level is compiled from. There are none if `marker` starts no level.
+pub fn lumps_of_level(library: &Library, marker: LumpId) -> impl Iterator<Item = LumpId> {
+    const NAMES: &str = "THINGS LINEDEFS SIDEDEFS VERTEXES SEGS SSECTORS NODES SECTORS REJECT BLOCKMAP";
+    let belongs = |id| NAMES.split(' ').any(|name| library.name(id) == name.into());
+    library.following(marker).take_while(move |&id| !belongs(marker) && belongs(id))
 }
 
 /// The lumps after a map's marker.

@@ -6,14 +6,16 @@ mod blockmap;
 mod load;
 mod topology;
 
-use alloc::vec::Vec;
-
 pub use blockmap::{Block, BlockRange, Blockmap};
-pub(crate) use load::{Loaded, outline, words};
+pub use load::lumps_of_level;
+pub(crate) use load::{outline, words};
 pub(crate) use topology::SEARCH_MARGIN;
 pub use topology::{Neighbour, SectorShape};
 
-use crate::{Angle, Fixed, Id, Point, Ray, Table, Vertex, table::ids};
+use bytemuck::{Pod, Zeroable};
+use wad::{Array, InPlace, Parts};
+
+use crate::{Angle, Fixed, Frozen, Id, Point, Ray, Vertex, table::ids, things::Prop};
 
 ids!(NodeId, SubsectorId, LineId, SideId, SectorId, SpotId);
 
@@ -25,21 +27,55 @@ const ABSENT: u16 = u16::MAX;
 #[derive(Default)]
 pub struct Map {
     pub root: Child,
-    pub nodes: Table<NodeId, Node>,
+    pub nodes: Frozen<NodeId, Node>,
     /// The bounds of each node's two children. Only the renderer reads them.
-    pub node_bounds: Table<NodeId, [Bounds; 2]>,
-    pub subsectors: Table<SubsectorId, Subsector>,
-    pub segs: Vec<Seg>,
-    pub lines: Table<LineId, Line>,
-    pub line_details: Table<LineId, LineDetails>,
-    pub shapes: Table<SectorId, SectorShape>,
-    pub tags: Table<SectorId, u16>,
-    pub spots: Table<SpotId, Spot>,
+    pub node_bounds: Frozen<NodeId, [Bounds; 2]>,
+    pub subsectors: Frozen<SubsectorId, Subsector>,
+    pub segs: Array<Seg>,
+    pub lines: Frozen<LineId, Line>,
+    pub line_details: Frozen<LineId, LineDetails>,
+    /// As the level starts.
+    pub sectors: Frozen<SectorId, Sector>,
+    pub shapes: Frozen<SectorId, SectorShape>,
+    pub tags: Frozen<SectorId, u16>,
+    pub spots: Frozen<SpotId, Spot>,
     pub blockmap: Blockmap,
-    sector_lines: Vec<LineId>,
-    neighbours: Vec<Neighbour>,
+    sector_lines: Array<LineId>,
+    neighbours: Array<Neighbour>,
     /// A bit for each pair of sectors that cannot see each other. Empty if there is no such pair.
-    reject: Vec<u8>,
+    reject: Array<u8>,
+}
+
+/// All of a level that can be worked out before it is played.
+#[derive(Default)]
+pub struct CompiledLevel {
+    pub map: Map,
+    /// As the level starts.
+    pub sides: Frozen<SideId, Side>,
+    pub(crate) props: Frozen<SpotId, Prop>,
+}
+
+impl InPlace for CompiledLevel {
+    fn parts(&mut self, parts: &mut impl Parts) {
+        let map = &mut self.map;
+        parts.value(&mut map.root);
+        parts.array(&mut map.nodes.0);
+        parts.array(&mut map.node_bounds.0);
+        parts.array(&mut map.subsectors.0);
+        parts.array(&mut map.segs);
+        parts.array(&mut map.lines.0);
+        parts.array(&mut map.line_details.0);
+        parts.array(&mut map.sectors.0);
+        parts.array(&mut map.shapes.0);
+        parts.array(&mut map.tags.0);
+        parts.array(&mut map.spots.0);
+        map.blockmap.parts(parts);
+        parts.array(&mut map.sector_lines);
+        parts.array(&mut map.neighbours);
+        parts.array(&mut map.reject);
+        parts.array(&mut self.sides.0);
+        parts.array(&mut self.props.0);
+    }
 }
 
 impl Map {
@@ -69,7 +105,7 @@ impl Map {
 }
 
 /// A node or a subsector, in 16 bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Child(u16);
 
@@ -91,7 +127,7 @@ impl Child {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Node {
     pub origin: Vertex,
@@ -113,7 +149,7 @@ impl Node {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Bounds {
     pub top: i16,
@@ -122,7 +158,7 @@ pub struct Bounds {
     pub right: i16,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Subsector {
     pub first_seg: u16,
@@ -131,7 +167,7 @@ pub struct Subsector {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
     #[repr(transparent)]
     pub struct LineFlags: u16 {
         const BLOCKS_ALL = 1 << 0;
@@ -152,7 +188,7 @@ bitflags::bitflags! {
 }
 
 /// A stretch of one side of a line, with all that drawing it needs but the [`crate::Side`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Seg {
     pub start: Vertex,
@@ -188,7 +224,7 @@ impl Seg {
 }
 
 /// What moves and shots need to know of a line. Four share a cache line.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(16))]
 pub struct Line {
     pub start: Vertex,
@@ -224,7 +260,7 @@ impl Line {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct LineDetails {
     pub tag: u16,
@@ -239,7 +275,7 @@ impl LineDetails {
 }
 
 /// An entry of the THINGS lump: where something starts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Spot {
     pub at: Vertex,
@@ -259,7 +295,7 @@ impl Spot {
 }
 
 /// The part of a sector that the renderer reads. Four share a cache line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(16))]
 pub struct Sector {
     pub floor: Fixed,
@@ -271,7 +307,7 @@ pub struct Sector {
 }
 
 /// The look of one side of a line. Switches change its textures, and scrolling its offset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Side {
     pub x_offset: i16,

@@ -2,14 +2,15 @@
 
 use super::{BlockRange, LineFlags, LineId, Map, SectorId};
 use crate::{
-    Fixed, Id, Observer, OutOfMemory, Point,
+    Fixed, Id, Observer, OutOfMemory, Point, Table,
     table::{filled, push, reserved},
 };
+use bytemuck::{Pod, Zeroable};
 
 /// The widest thing that block searches allow for.
 pub(crate) const SEARCH_MARGIN: Fixed = Fixed::from_int(32);
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct SectorShape {
     /// Where its sounds come from.
@@ -21,7 +22,7 @@ pub struct SectorShape {
 }
 
 /// A sector across a two-sided line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Neighbour(u16);
 
@@ -53,7 +54,6 @@ impl Map {
     }
 
     pub(super) fn survey_sectors(&mut self, observer: &mut dyn Observer) -> Result<(), OutOfMemory> {
-        self.shapes = filled(SectorShape::default(), self.tags.len())?.into();
         self.group_lines()?;
         let mut found = reserved(0)?;
         for sector in self.shapes.ids() {
@@ -66,10 +66,10 @@ impl Map {
             }
             found.sort_unstable();
             found.dedup_by_key(|neighbour| neighbour.sector());
-            found.iter().try_for_each(|&neighbour| push(&mut self.neighbours, neighbour))?;
+            found.iter().try_for_each(|&neighbour| push(self.neighbours.to_mut(), neighbour))?;
 
             let (low, high) = self.bounds_of(sector);
-            self.shapes[sector] = SectorShape {
+            self.shapes.0.to_mut()[sector.index()] = SectorShape {
                 centre: Point::new((low.x + high.x) / 2, (low.y + high.y) / 2),
                 blocks: BlockRange {
                     low: self.blockmap.around(low, SEARCH_MARGIN).low,
@@ -91,16 +91,18 @@ impl Map {
                 [Some(line.front), back].into_iter().flatten().map(move |sector| (sector, id))
             })
         };
-        borders().for_each(|(sector, _)| self.shapes[sector].lines_end += 1);
+        let mut shapes: Table<SectorId, _> = filled(SectorShape::default(), self.tags.len())?.into();
+        borders().for_each(|(sector, _)| shapes[sector].lines_end += 1);
         let mut total = 0;
-        for shape in self.shapes.iter_mut() {
+        for shape in shapes.iter_mut() {
             (shape.lines_end, total) = (total, total + shape.lines_end);
         }
-        self.sector_lines = filled(LineId::from_index(0), total as usize)?;
+        let mut lines = filled(LineId::from_index(0), total as usize)?;
         for (sector, line) in borders() {
-            self.sector_lines[self.shapes[sector].lines_end as usize] = line;
-            self.shapes[sector].lines_end += 1;
+            lines[shapes[sector].lines_end as usize] = line;
+            shapes[sector].lines_end += 1;
         }
+        (self.shapes, self.sector_lines) = (shapes.0.into(), lines.into());
         Ok(())
     }
 

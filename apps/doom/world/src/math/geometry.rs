@@ -4,9 +4,10 @@
 use core::ops::{Add, AddAssign, Mul, Sub};
 
 use super::{Angle, Fixed};
+use bytemuck::{Pod, Zeroable};
 
 /// A position or a displacement on the map.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Point {
     pub x: Fixed,
@@ -75,7 +76,7 @@ impl Mul<Fixed> for Point {
 }
 
 /// A point in whole map units, as a WAD holds it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Vertex {
     pub x: i16,

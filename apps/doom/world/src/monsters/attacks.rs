@@ -90,7 +90,7 @@ impl World {
         let missile = self.launch_at(id, target, Kind::RevenantMissile);
         self.things[id].z -= SHOULDER;
         self.nudge(missile, self.things[missile].at + self.things[missile].velocity);
-        self.things.traits[missile].quarry = self.things[id].target;
+        self.things.traits_mut(missile).quarry = self.things[id].target;
     }
 
     /// A missile whose states fall on the wrong tics never homes.
@@ -102,7 +102,7 @@ impl World {
         self.spawn_puff(at, z);
         self.spawn_rising(Kind::Smoke, at - velocity, z, 1);
 
-        let Some(quarry) = self.things.traits[id].quarry.filter(|&quarry| self.things.health(quarry) > 0)
+        let Some(quarry) = self.things.traits(id).quarry.filter(|&quarry| self.things.health(quarry) > 0)
         else {
             return;
         };
@@ -139,7 +139,8 @@ impl World {
     }
 
     pub(super) fn spit_soul(&mut self, id: ThingId, angle: Angle) {
-        if self.live_things().filter(|&each| self.things[each].kind == Kind::LostSoul).count() > MAX_SOULS {
+        if self.live_things().filter(|&each| self.things.get(each).kind == Kind::LostSoul).count() > MAX_SOULS
+        {
             return;
         }
         let radii = self.info_of(id).radius + self.definitions.kind(Kind::LostSoul).radius;

@@ -34,6 +34,16 @@ impl World {
         }
     }
 
+    /// Lets every monster hear a player, however far away and however deaf it is.
+    pub fn wake_monsters(&mut self, player: PlayerId) {
+        self.noise.makers.fill(Some(self.players[player].body));
+        for id in (0..self.things.slot_count()).map(ThingId::from_index) {
+            if self.things.body(id).is_some() {
+                self.things[id].flags.remove(Flags::AMBUSH);
+            }
+        }
+    }
+
     fn flood(&mut self, maker: ThingId, source: SectorId) -> Result<(), OutOfMemory> {
         self.noise.reached.clear();
         self.noise.queue.clear();

@@ -16,7 +16,7 @@ impl World {
         let KindInfo { rise, flags, health, .. } = *self.info_of(corpse);
         self.play(corpse, Effect::Slop);
         self.set_state(corpse, rise);
-        self.things.traits[corpse].health = health;
+        self.things.traits_mut(corpse).health = health;
         // One that was crushed has no height to get back, and rises as a ghost.
         let monster = &mut self.things[corpse];
         let listing = Flags::UNSEEN | Flags::INTANGIBLE;
@@ -27,7 +27,7 @@ impl World {
     fn corpse_ahead(&mut self, id: ThingId) -> Option<ThingId> {
         let ahead = self.things[id].at + self.things[id].heading?.step(self.info_of(id).speed);
         let mut found = None;
-        self.all_things_in(
+        self.all_bodies_in(
             self.map.blockmap.around(ahead, SEARCH_MARGIN * 2).by_columns(),
             |world, other| {
                 found = Some(other).filter(|&other| world.can_rise(other, ahead));
@@ -55,16 +55,16 @@ impl World {
         // The original passes x for y. That shows if the victim is out of sight just then.
         let Thing { at: Point { x, .. }, z, .. } = self.things[victim];
         let flame = self.spawn(Kind::VileFlame, Point::new(x, x), z);
-        self.things.traits[id].quarry = Some(flame);
+        self.things.traits_mut(id).quarry = Some(flame);
         self.things[flame].target = Some(id);
-        self.things.traits[flame].quarry = Some(victim);
+        self.things.traits_mut(flame).quarry = Some(victim);
         self.follow_with_flame(flame, None);
     }
 
     pub(super) fn follow_with_flame(&mut self, flame: ThingId, effect: Option<Effect>) {
         self.play(flame, effect);
         let vile = self.things[flame].target.unwrap_or(ThingId::NOBODY);
-        if let Some(victim) = self.things.traits[flame].quarry.filter(|&victim| self.sees(vile, victim)) {
+        if let Some(victim) = self.things.traits(flame).quarry.filter(|&victim| self.sees(vile, victim)) {
             let Thing { at, z, angle, .. } = self.things[victim];
             let at = at + angle.vector(FLAME_DISTANCE);
             self.things[flame].z = z;
@@ -79,7 +79,7 @@ impl World {
         self.play(id, Effect::Barexp);
         self.damage(victim, Some(id), Some(id), 20);
         self.things[victim].climb = Fixed::from_int(1000) / self.info_of(victim).mass;
-        if let Some(flame) = self.things.traits[id].quarry {
+        if let Some(flame) = self.things.traits(id).quarry {
             self.nudge(flame, self.things[victim].at - self.things[id].angle.vector(FLAME_DISTANCE));
             self.blast(flame, Some(id), 70);
         }

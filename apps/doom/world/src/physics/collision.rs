@@ -113,20 +113,20 @@ impl World {
 
     #[inline]
     fn overlaps(&self, other: ThingId) -> bool {
-        let (thing, reach) = (&self.things[other], self.things[self.probe.mover].radius);
+        let (thing, reach) = (self.things.get(other), self.things[self.probe.mover].radius);
         other != self.probe.mover && thing.at.axis_distance(self.probe.at) < thing.radius + reach
     }
 
     #[inline]
     fn gets_past(&mut self, other: ThingId) -> bool {
-        let matters = self.things[other].is(Flags::SOLID | Flags::ITEM | Flags::SHOOTABLE);
+        let matters = self.things.get(other).is(Flags::SOLID | Flags::ITEM | Flags::SHOOTABLE);
         !matters || !self.overlaps(other) || self.run_into(other)
     }
 
     /// Says whether the mover goes on.
     fn run_into(&mut self, other: ThingId) -> bool {
         let id = self.probe.mover;
-        let (mover, thing) = (self.things[id], self.things[other]);
+        let (mover, thing) = (self.things[id], self.things.get(other));
         if mover.is(Flags::CHARGING) {
             self.ram(id, other, Some(id));
             self.end_charge(self.probe.mover);
@@ -241,7 +241,7 @@ impl World {
         let sector = self.map.sector_at(to);
         self.begin_probe(id, to, sector);
         let nearby = self.map.blockmap.around(to, self.things[id].radius + SEARCH_MARGIN);
-        let cleared = self.all_things_in(nearby.by_columns(), |world, other| {
+        let cleared = self.all_bodies_in(nearby.by_columns(), |world, other| {
             if !world.things[other].is(Flags::SHOOTABLE) || !world.overlaps(other) {
                 return true;
             }

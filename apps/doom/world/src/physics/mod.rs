@@ -81,7 +81,7 @@ impl World {
 
     #[inline]
     pub(crate) fn block_of(&self, id: ThingId) -> Option<usize> {
-        self.map.blockmap.index(self.map.blockmap.block_at(self.things[id].at))
+        self.map.blockmap.index(self.map.blockmap.block_at(self.things.get(id).at))
     }
 
     /// Moves a thing to the head of the lists for a new place.
@@ -105,6 +105,16 @@ impl World {
         }
     }
 
+    /// Like [`Self::all_things_in`], but passes over props.
+    #[inline]
+    pub(crate) fn all_bodies_in(
+        &mut self,
+        blocks: impl Iterator<Item = Block>,
+        mut visit: impl FnMut(&mut Self, ThingId) -> bool,
+    ) -> bool {
+        self.all_things_in(blocks, |world, id| world.things.body(id).is_none() || visit(world, id))
+    }
+
     /// Visits the things in some blocks for as long as `visit` says so, and says whether it always
     /// did. Visits may move and remove things: the walk follows the lists as they are after each.
     #[inline]
@@ -121,7 +131,7 @@ impl World {
                 if !visit(self, id) {
                     return false;
                 }
-                (next, visits_left) = (self.things[id].next_in_block, visits_left - 1);
+                (next, visits_left) = (self.things.next_in_block(id), visits_left - 1);
             }
         }
         true

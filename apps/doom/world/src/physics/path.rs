@@ -68,7 +68,7 @@ impl World {
             }
             let block = self.map.blockmap.index(block).filter(|_| with_things);
             for id in block.into_iter().flat_map(|block| self.things.in_block(block)) {
-                let thing = &self.things[id];
+                let Some(thing) = self.things.body(id) else { continue };
                 // A thing is hit on the diagonal of its box that lies across the path.
                 let rises = (path.delta.x.0 ^ path.delta.y.0) > 0;
                 let corner = Point::new(thing.radius, if rises { -thing.radius } else { thing.radius });

@@ -68,7 +68,7 @@ fn gift_of(sprite: Sprite) -> Option<(Gift, Notice)> {
 
 impl World {
     pub(crate) fn touch_item(&mut self, item: ThingId, toucher: ThingId) {
-        let (body, Thing { z, flags, .. }) = (self.things[toucher], self.things[item]);
+        let (body, Thing { z, flags, .. }) = (self.things[toucher], self.things.get(item));
         let in_reach = (Fixed::from_int(-8)..=body.height).contains(&(z - body.z));
         let Some(id) = body.player.filter(|_| in_reach && self.things.health(toucher) > 0) else { return };
         let sprite = self.look_of(item).sprite;
@@ -148,7 +148,7 @@ impl World {
 
     pub fn set_health(&mut self, id: PlayerId, health: i32) {
         let player = &mut self.players[id];
-        (player.health, self.things.traits[player.body].health) = (health, health);
+        (player.health, self.things.traits_mut(player.body).health) = (health, health);
     }
 
     fn heal(&mut self, id: PlayerId, points: i32) -> bool {

@@ -30,7 +30,7 @@ impl World {
             ..*player
         };
         player.sprites.iter_mut().for_each(|sprite| sprite.state = StateId::NULL);
-        self.things.traits[body_id].health = player.health;
+        self.things.traits_mut(body_id).health = player.health;
         self.take_weapon_out(id);
     }
 

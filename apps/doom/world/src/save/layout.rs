@@ -1,9 +1,9 @@
 //! The order of a saved game's records, and what each is expected to be.
 
-use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::{DAMAGED, codec::Codec, record::Record, snapshot::*};
-use crate::{level::Role, lifecycle::Height, specials::*, table::push, *};
+use crate::{level::Role, lifecycle::Height, specials::*, *};
 
 /// The longest idle animation that is followed to predict a thing's state.
 const MAX_IDLE_STATES: usize = 32;
@@ -18,10 +18,61 @@ struct Birth {
     tics: i16,
 }
 
+/// Draws the numbers again that filling the level drew.
+#[derive(Clone)]
+struct Births {
+    spots: Range<usize>,
+    random: Random,
+    upcoming: Option<Birth>,
+}
+
+impl Births {
+    fn new(world: &World) -> Self {
+        let (spots, random) = (0..world.spots_read().count(), world.progress.seeds.things);
+        let mut births = Self { spots, random, upcoming: None };
+        births.next(world);
+        births
+    }
+
+    fn next(&mut self, world: &World) -> Option<Birth> {
+        let born = self.spots.by_ref().map(SpotId::from_index).find_map(|id| {
+            match world.role_of(&world.map.spots[id]) {
+                Role::Player(_) => Some((None, Kind::Player)),
+                Role::Thing(kind) => Some((Some(id), kind)),
+                Role::Unknown | Role::LeftOut => None,
+            }
+        });
+        let following = born.map(|(home, kind)| {
+            let watching = PlayerId::ALL[self.random.draw() as usize % PlayerId::COUNT];
+            let tics = world.tics_of(world.definitions.kind(kind).spawn);
+            let tics = if home.is_some() && tics > 0 { self.random.roll(tics.into()) as i16 } else { tics };
+            Birth { home, kind, watching, tics }
+        });
+        core::mem::replace(&mut self.upcoming, following)
+    }
+
+    /// Moves on past the birth on this spot, if that is still to come.
+    fn reach(&mut self, world: &World, home: Option<SpotId>) -> Option<Birth> {
+        let mut ahead = self.clone();
+        let birth = core::iter::from_fn(|| ahead.next(world)).find(|birth| birth.home >= home)?;
+        (birth.home == home).then(|| *self = ahead).and(Some(birth))
+    }
+}
+
+/// The world's end of a transfer. A save hands its sectors and things out, and a load takes them in.
+pub trait Party {
+    fn world(&self) -> &World;
+    fn thing_count(&self) -> usize;
+    fn thing(&self, index: usize) -> SavedThing;
+    fn take_sector(&mut self, id: SectorId, sector: Sector);
+    fn take_thing(&mut self, thing: &SavedThing) -> Result<(), Flaw>;
+}
+
 impl Snapshot {
-    /// Of the world this reads only what is the same when saving and when loading: the map, how the
-    /// level started, and the time.
-    pub fn transfer(&mut self, world: &World, codec: &mut impl Codec) -> Result<(), Flaw> {
+    /// Expectations rest only on what is the same when saving and when loading: the map, how the
+    /// level started, the time, and the records that came before.
+    pub fn transfer(&mut self, party: &mut impl Party, codec: &mut impl Codec) -> Result<(), Flaw> {
+        let world = party.world();
         let mut fingerprint = world.fingerprint();
         codec.sync(&mut fingerprint, 0)?;
         if fingerprint != world.fingerprint() {
@@ -29,8 +80,10 @@ impl Snapshot {
         }
         codec.sync(&mut self.globals, Globals::default())?;
         self.players.iter_mut().try_for_each(|player| codec.sync(player, Player::new(&world.definitions)))?;
-        for (sector, &first) in self.sectors.iter_mut().zip(world.machinery.first_sectors.iter()) {
-            codec.sync(sector, first)?;
+        for id in world.sectors.ids() {
+            let mut sector = party.world().sectors[id];
+            codec.sync(&mut sector, party.world().map.sectors[id].once_started())?;
+            party.take_sector(id, sector);
         }
         codec.sync_run(&mut self.noise_makers, None)?;
         self.seen_lines.iter_mut().chain(&mut self.spent_lines).try_for_each(|bits| codec.sync(bits, 0))?;
@@ -38,8 +91,8 @@ impl Snapshot {
         let button = Button { line: LineId(0), part: Part::Upper, texture: TextureId::NONE, countdown: 0 };
         codec.sync_list(&mut self.buttons, button)?;
 
-        self.transfer_things(world, codec)?;
-        self.transfer_lights(world, codec)?;
+        transfer_things(party, codec)?;
+        self.transfer_lights(party.world(), codec)?;
         let mover = Mover::new(Machine::Floor, SectorId(0), Motion::Up, Fixed::ONE, Fixed::ZERO);
         codec.sync_list(&mut self.movers, (mover, true))?;
         codec.sync_list(&mut self.turns, (Cohort::Things, 0))?;
@@ -65,56 +118,47 @@ impl Snapshot {
         }
         Ok(())
     }
+}
 
-    /// Each thing is three records: where it started, what and where it is, and the rest.
-    fn transfer_things(&mut self, world: &World, codec: &mut impl Codec) -> Result<(), Flaw> {
-        let births = world.births()?;
-        codec.sync_length(&mut self.things, births.len(), &SavedThing::BLANK)?;
-        let mut unborn = &births[..];
-        for saved in &mut self.things {
-            let mut home = saved.traits.home;
-            codec.sync(&mut home, unborn.first().and_then(|birth| birth.home))?;
-            if home.is_some_and(|id| id.index() >= world.map.spots.len()) {
-                return Err(DAMAGED);
-            }
-            let reach = if home.is_some() { unborn.len() } else { unborn.len().min(1) };
-            let place = unborn[..reach].iter().position(|birth| birth.home == home);
-            let birth = place.and_then(|place| unborn.split_off(..=place)?.last());
-
-            let (spot, mut identity) = (world.spot(home), (saved.thing.kind, saved.thing.at));
-            codec.sync(&mut identity, (birth.map_or(Kind::Player, |birth| birth.kind), spot.at.point()))?;
-            let expected = world.expected_thing(identity, home, birth, &self.sectors);
-            codec.sync(saved, expected)?;
+/// Each thing is three records: where it started, what and where it is, and the rest.
+fn transfer_things(party: &mut impl Party, codec: &mut impl Codec) -> Result<(), Flaw> {
+    let (mut births, mut count) = (Births::new(party.world()), party.thing_count() as u16);
+    let mut all = births.clone();
+    codec.sync(&mut count, core::iter::from_fn(|| all.next(party.world())).count() as u16)?;
+    for index in 0..count.into() {
+        let (world, mut saved) = (party.world(), party.thing(index));
+        let mut home = saved.traits.home;
+        codec.sync(&mut home, births.upcoming.and_then(|birth| birth.home))?;
+        if home.is_some_and(|id| id.index() >= world.map.spots.len()) {
+            return Err(DAMAGED);
         }
-        Ok(())
+        let (birth, mut identity) = (births.reach(world, home), (saved.thing.kind, saved.thing.at));
+        let kind = birth.map_or(Kind::Player, |birth| birth.kind);
+        codec.sync(&mut identity, (kind, world.spot(home).at.point()))?;
+        codec.sync(&mut saved, world.expected_thing(identity, home, birth))?;
+        party.take_thing(&saved)?;
+    }
+    Ok(())
+}
+
+impl Sector {
+    /// Starting a level turns a special into a light or a timer, unless players are to feel it.
+    fn once_started(self) -> Self {
+        Self {
+            special: if matches!(self.special, 4 | 5 | 7 | 9 | 11 | 16) { self.special } else { 0 },
+            ..self
+        }
     }
 }
 
 impl World {
     /// A digest of all in the map that expectations rest on.
     fn fingerprint(&self) -> i32 {
-        let sectors = self.machinery.first_sectors.iter().flat_map(Record::words);
+        let sectors = self.map.sectors.iter().flat_map(Record::words);
         let spots =
             self.map.spots.iter().flat_map(|spot| [spot.at.x, spot.at.y, spot.degrees, spot.editor_number]);
         let words = sectors.chain(spots.map(i32::from)).chain([self.map.lines.len() as i32]);
         words.fold(0, |digest: i32, word| digest.rotate_left(7).wrapping_mul(31) ^ word)
-    }
-
-    /// Draws the numbers again that filling the level drew.
-    fn births(&self) -> Result<Vec<Birth>, OutOfMemory> {
-        let (mut births, mut random) = (Vec::new(), self.progress.seeds.things);
-        for id in self.spots_read() {
-            let (home, kind) = match self.role_of(&self.map.spots[id]) {
-                Role::Player(_) => (None, Kind::Player),
-                Role::Thing(kind) => (Some(id), kind),
-                Role::Unknown | Role::LeftOut => continue,
-            };
-            let watching = PlayerId::ALL[random.draw() as usize % PlayerId::COUNT];
-            let tics = self.tics_of(self.definitions.kind(kind).spawn);
-            let tics = if home.is_some() && tics > 0 { random.roll(tics.into()) as i16 } else { tics };
-            push(&mut births, Birth { home, kind, watching, tics })?;
-        }
-        Ok(births)
     }
 
     /// A thing as it would be now if nothing had disturbed it.
@@ -122,11 +166,10 @@ impl World {
         &self,
         (kind, at): (Kind, Point),
         home: Option<SpotId>,
-        birth: Option<&Birth>,
-        sectors: &[Sector],
+        birth: Option<Birth>,
     ) -> SavedThing {
         let (info, spot) = (self.definitions.kind(kind), self.spot(home));
-        let mut thing = Thing { angle: spot.angle(), ..self.blueprint(kind, at, Height::Natural, sectors) };
+        let mut thing = Thing { angle: spot.angle(), ..self.blueprint(kind, at, Height::Natural) };
         if spot.options & Spot::AMBUSH != 0 {
             thing.flags.insert(Flags::AMBUSH);
         }

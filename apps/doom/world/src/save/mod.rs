@@ -1,5 +1,6 @@
 //! Saved games: our own format, which is exact, and the original's, which is only read.
 
+mod apply;
 mod codec;
 mod layout;
 mod original;
@@ -9,7 +10,8 @@ mod snapshot;
 use alloc::vec::Vec;
 
 use codec::{Codec, Reader, Writer};
-use snapshot::Snapshot;
+use layout::Party;
+use snapshot::{Roll, SavedThing, Snapshot};
 use wad::Library;
 
 use crate::*;
@@ -70,7 +72,8 @@ impl World {
         let mut summary = Summary { setup: self.setup, level: self.level, time: self.progress.time };
         writer.sync(&mut summary, Summary::BLANK)?;
         writer.sync(&mut { self.progress.seeds }, Seeds::default())?;
-        Snapshot::of(self)?.transfer(self, &mut writer)?;
+        let roll = Roll::of(self)?;
+        Snapshot::of(self, &roll)?.transfer(&mut Saving(self, roll), &mut writer)?;
         writer.finish()
     }
 
@@ -90,9 +93,61 @@ impl World {
         self.start_sector_specials()?;
         (self.progress.time, self.progress.seeds) = (time, seeds);
 
-        let mut snapshot = Snapshot::of(self)?;
-        snapshot.transfer(self, &mut reader)?;
+        let mut snapshot = self.blank_for_save()?;
+        snapshot.transfer(&mut Loading(self), &mut reader)?;
         observer.keep_alive();
         Ok(snapshot.apply(self, observer)?)
+    }
+
+    /// Takes the things out of a level that has just started, and gives a snapshot to fill in.
+    fn blank_for_save(&mut self) -> Result<Snapshot, Flaw> {
+        let snapshot = Snapshot::of(self, &Roll::of(self)?)?;
+        self.clear_things().map(|()| snapshot)
+    }
+}
+
+struct Saving<'a>(&'a World, Roll);
+
+impl Party for Saving<'_> {
+    fn world(&self) -> &World {
+        self.0
+    }
+
+    fn thing_count(&self) -> usize {
+        self.1.order.len()
+    }
+
+    fn thing(&self, index: usize) -> SavedThing {
+        self.1.saved(&self.0.things, self.1.order[index])
+    }
+
+    fn take_sector(&mut self, _: SectorId, _: Sector) {}
+
+    fn take_thing(&mut self, _: &SavedThing) -> Result<(), Flaw> {
+        Ok(())
+    }
+}
+
+struct Loading<'a>(&'a mut World);
+
+impl Party for Loading<'_> {
+    fn world(&self) -> &World {
+        self.0
+    }
+
+    fn thing_count(&self) -> usize {
+        0
+    }
+
+    fn thing(&self, _: usize) -> SavedThing {
+        SavedThing::BLANK
+    }
+
+    fn take_sector(&mut self, id: SectorId, sector: Sector) {
+        self.0.sectors[id] = sector;
+    }
+
+    fn take_thing(&mut self, thing: &SavedThing) -> Result<(), Flaw> {
+        self.0.add_saved(thing).map(drop)
     }
 }

@@ -105,7 +105,7 @@ impl World {
         let (mut cursor, Summary { setup, level, time }) = Cursor::header(save, self.edition)?;
         self.start(library, setup, level, observer)?;
         self.progress.time = time;
-        let mut snapshot = Snapshot::of(self)?;
+        let mut snapshot = self.blank_for_save()?;
         read_player(&mut cursor, &mut snapshot.players[PlayerId::Green])?;
         self.read_map(library, &mut cursor, &mut snapshot)?;
         self.read_actors(library, &mut cursor, &mut snapshot)?;
@@ -114,9 +114,14 @@ impl World {
         Ok(())
     }
 
-    fn read_map(&self, library: &Library, cursor: &mut Cursor, snapshot: &mut Snapshot) -> Result<(), Flaw> {
+    fn read_map(
+        &mut self,
+        library: &Library,
+        cursor: &mut Cursor,
+        snapshot: &mut Snapshot,
+    ) -> Result<(), Flaw> {
         let flat = |number: u16, usual| self.catalog.flat_numbered(library, number.into()).unwrap_or(usual);
-        for sector in &mut snapshot.sectors {
+        for sector in self.sectors.iter_mut() {
             let [floor, ceiling, floor_flat, ceiling_flat, light, special, _] = cursor.shorts()?;
             *sector = Sector {
                 floor: (floor as i16).into(),
@@ -133,7 +138,7 @@ impl World {
             snapshot.spent_lines[index / 32] |= u32::from(special != line.special) << (index % 32);
             for id in [Some(details.front_side), details.back_side()].into_iter().flatten() {
                 let ([_, _, upper, lower, middle], side) = (cursor.shorts()?.map(TextureId), self.sides[id]);
-                if [upper, middle, lower] != [side.upper, side.middle, side.lower] {
+                if [upper, middle, lower] != side.textures() {
                     push(&mut snapshot.switched_sides, (id, [upper, middle, lower]))?;
                 }
             }
@@ -142,22 +147,22 @@ impl World {
     }
 
     fn read_actors(
-        &self,
+        &mut self,
         library: &Library,
         cursor: &mut Cursor,
         snapshot: &mut Snapshot,
     ) -> Result<(), Flaw> {
         // The original forgets flickering fires. Here they start afresh.
         snapshot.lights.retain(|light| light.pattern == Pattern::Flicker);
-        (snapshot.things, snapshot.movers, snapshot.turns) = Default::default();
+        (snapshot.movers, snapshot.turns) = Default::default();
         (0..snapshot.lights.len()).try_for_each(|_| snapshot.add_turn(Cohort::Lights))?;
         snapshot.players[PlayerId::Green].body = ThingId::NOBODY;
         while cursor.take()? == &[1] {
             let saved = self.read_thing(cursor)?;
-            push(&mut snapshot.things, saved)?;
+            let id = self.add_saved(&saved)?;
             snapshot.add_turn(Cohort::Things)?;
             if let Some(player) = saved.thing.player {
-                snapshot.players[player].body = ThingId::from_index(snapshot.things.len().min(MAX_THINGS));
+                snapshot.players[player].body = id;
             }
         }
         loop {

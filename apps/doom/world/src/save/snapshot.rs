@@ -6,7 +6,7 @@ use super::DAMAGED;
 use crate::{
     agenda::Actor,
     specials::*,
-    table::{collected, filled, push},
+    table::{collected, filled, push, reserved},
     *,
 };
 
@@ -30,27 +30,52 @@ pub struct SavedThing {
 }
 
 impl SavedThing {
-    pub const BLANK: Self = Self {
-        thing: Thing::BLANK,
-        traits: Traits { health: 0, quarry: None, home: None },
-        state: StateId::NULL,
-        tics: 0,
-    };
+    pub const BLANK: Self =
+        Self { thing: Thing::BLANK, traits: Traits::BLANK, state: StateId::NULL, tics: 0 };
 }
 
-/// Here a thing's id is its place in `things`, counted from 1.
+/// The order in which things are saved: those that take turns, then the removed ones that are
+/// still referred to. In a save, a thing's id is its place in this order, counted from 1.
+pub struct Roll {
+    pub order: Vec<ThingId>,
+    places: Table<ThingId, ThingId>,
+}
+
+impl Roll {
+    pub fn of(world: &World) -> Result<Self, OutOfMemory> {
+        let count = world.things.slot_count();
+        let mut roll = Self { order: reserved(count)?, places: filled(ThingId::NOBODY, count)?.into() };
+        for id in world.live_things().chain(world.references()) {
+            if id != ThingId::NOBODY && roll.places[id] == ThingId::NOBODY {
+                roll.order.push(id);
+                roll.places[id] = ThingId::from_index(roll.order.len());
+            }
+        }
+        Ok(roll)
+    }
+
+    pub fn saved(&self, things: &Things, id: ThingId) -> SavedThing {
+        let follow = |to: Option<ThingId>| to.filter(|_| !things.is_removed(id)).map(|to| self.places[to]);
+        let (thing, traits) = (things.get(id), things.traits(id));
+        SavedThing {
+            thing: Thing { target: follow(thing.target), ..thing },
+            traits: Traits { quarry: follow(traits.quarry), ..traits },
+            state: things.state(id),
+            tics: things.tics(id),
+        }
+    }
+}
+
+/// Sectors and things are too many to copy, so they go straight between the world and the save.
 pub struct Snapshot {
     pub globals: Globals,
     pub players: [Player; PlayerId::COUNT],
-    pub sectors: Vec<Sector>,
     pub noise_makers: Vec<Option<ThingId>>,
     /// A bit for each line.
     pub seen_lines: Vec<u32>,
     pub spent_lines: Vec<u32>,
     pub switched_sides: Vec<(SideId, [TextureId; Part::COUNT])>,
     pub buttons: Vec<Button>,
-    /// Those that take turns, in order, then the removed ones that are still referred to.
-    pub things: Vec<SavedThing>,
     pub lights: Vec<Light>,
     /// Each with whether it is what makes its sector busy.
     pub movers: Vec<(Mover, bool)>,
@@ -89,27 +114,10 @@ fn note_order(raised: &mut Vec<ThingId>, list: impl Iterator<Item = ThingId>) ->
 }
 
 impl Snapshot {
-    pub fn of(world: &World) -> Result<Self, Flaw> {
-        let (things, machinery, listed) =
-            (&world.things, &world.machinery, IdSet::new(world.things.slot_count())?);
-        let removed = world
-            .references()
-            .filter(|&id| id != ThingId::NOBODY && things.is_removed(id) && listed.insert(id));
-        let order = gathered(world.live_things().chain(removed))?;
-        let mut places: Table<ThingId, _> = filled(ThingId::NOBODY, things.slot_count())?.into();
-        (1..).zip(&order).for_each(|(place, &id)| places[id] = ThingId::from_index(place));
-        let place = |id: ThingId| places[id];
-        let saved = |&id: &ThingId| {
-            let follow = |reference: Option<ThingId>| reference.filter(|_| !things.is_removed(id)).map(place);
-            let (thing, traits) = (things[id], *things.traits(id));
-            SavedThing {
-                thing: Thing { target: follow(thing.target), next_in_block: None, ..thing },
-                traits: Traits { quarry: follow(traits.quarry), ..traits },
-                state: things.state(id),
-                tics: things.tics(id),
-            }
-        };
-        let switched = world.sides.entries().filter(|&(id, _)| machinery.switched.contains(id));
+    pub fn of(world: &World, roll: &Roll) -> Result<Self, Flaw> {
+        let (things, machinery, place) = (&world.things, &world.machinery, |id: ThingId| roll.places[id]);
+        let changed = world.sides.changed().iter().map(|(id, side)| (*id, side.textures()));
+        let switched = changed.filter(|&(id, textures)| textures != world.sides.first()[id].textures());
 
         let mut snapshot = Self {
             globals: Globals {
@@ -124,13 +132,11 @@ impl Snapshot {
                 attacker: player.attacker.map(place),
                 ..player
             }),
-            sectors: collected(world.sectors.iter().copied())?,
             noise_makers: collected(world.noise.makers.iter().map(|maker| maker.map(place)))?,
             seen_lines: bits_of(&world.seen_lines, world.map.lines.len())?,
             spent_lines: bits_of(&machinery.spent, world.map.lines.len())?,
-            switched_sides: gathered(switched.map(|(id, side)| (id, [side.upper, side.middle, side.lower])))?,
+            switched_sides: gathered(switched)?,
             buttons: collected(machinery.buttons.iter().copied())?,
-            things: collected(order.iter().map(saved))?,
             lights: collected(machinery.lights.iter().copied())?,
             movers: Vec::new(),
             turns: Vec::new(),
@@ -165,120 +171,6 @@ impl Snapshot {
         match self.turns.last_mut() {
             Some((last, count)) if *last == cohort && *count < u16::MAX => *count += 1,
             _ => push(&mut self.turns, (cohort, 1))?,
-        }
-        Ok(())
-    }
-
-    /// Whether every id refers to something.
-    fn is_sound(&self, world: &World) -> bool {
-        let is_thing = |id: ThingId| id.index() <= self.things.len();
-        let is_sector = |id: SectorId| id.index() < self.sectors.len();
-        let is_flat = |id: FlatId| id.index() < world.catalog.flats.len();
-        let is_texture = |id: TextureId| id.index() < world.catalog.textures.len();
-        let is_home = |home: Option<SpotId>| home.is_none_or(|id| id.index() < world.map.spots.len());
-        let of_things = self.things.iter().flat_map(|saved| [saved.thing.target, saved.traits.quarry]);
-        let of_players = self.players.iter().flat_map(|player| [Some(player.body), player.attacker]);
-        let lists = [&self.raised_in_blocks, &self.raised_in_sectors, &self.cube_targets, &self.bodies];
-
-        of_things.chain(of_players).chain(self.noise_makers.iter().copied()).flatten().all(is_thing)
-            && lists.into_iter().flatten().copied().all(is_thing)
-            && self.things.iter().all(|saved| is_sector(saved.thing.sector) && is_home(saved.traits.home))
-            && self.taken_items.iter().all(|&(home, _)| is_home(home))
-            && self.players.iter().all(|player| player.extra_light <= 2 && player.fixed_colormap <= 32)
-            && self.sectors.iter().all(|sector| is_flat(sector.floor_flat) && is_flat(sector.ceiling_flat))
-            && self.lights.iter().all(|light| is_sector(light.sector))
-            && self.movers.iter().all(|(mover, _)| is_sector(mover.sector) && is_flat(mover.flat))
-            && self
-                .buttons
-                .iter()
-                .all(|each| each.line.index() < world.map.lines.len() && is_texture(each.texture))
-            && self
-                .switched_sides
-                .iter()
-                .all(|(id, all)| id.index() < world.sides.len() && all.iter().copied().all(is_texture))
-            && is_texture(self.globals.sky)
-    }
-
-    /// Takes over a world in which the same level has just been loaded.
-    pub fn apply(self, world: &mut World, observer: &mut dyn Observer) -> Result<(), Flaw> {
-        if !self.is_sound(world) {
-            return Err(DAMAGED);
-        }
-        world.sectors.copy_from_slice(&self.sectors);
-        self.apply_walls(world);
-        self.apply_actors(world, observer)?;
-        for &id in &self.raised_in_blocks {
-            let block = world.block_of(id).filter(|_| !world.things.is_removed(id)).ok_or(DAMAGED)?;
-            world.things.leave_block(id, Some(block));
-            world.things.join_block(id, Some(block));
-        }
-        for &id in &self.raised_in_sectors {
-            if !world.things.is_removed(id) {
-                world.things.leave_sector(id);
-                world.things.join_sector(id);
-            }
-        }
-        Globals {
-            random: world.random,
-            game_tics: world.game_tics,
-            sky: world.sky,
-            possible: world.progress.possible,
-            leftovers: world.leftovers,
-        } = self.globals;
-        (world.players, world.machinery.buttons) = (self.players, self.buttons);
-        world.noise.makers = self.noise_makers.into();
-        world.landmarks.cube_targets = self.cube_targets.into();
-        world.landmarks.taken_items = self.taken_items.into();
-        self.bodies.into_iter().try_for_each(|id| world.landmarks.bodies.push_back(id)).or(Err(DAMAGED))?;
-        world.agenda.check()
-    }
-
-    fn apply_walls(&self, world: &mut World) {
-        for (bits, set) in
-            [(&self.seen_lines, &world.seen_lines), (&self.spent_lines, &world.machinery.spent)]
-        {
-            let members =
-                world.map.lines.ids().filter(|line| bits[line.index() / 32] >> (line.index() % 32) & 1 != 0);
-            members.for_each(|line| _ = set.insert(line));
-        }
-        for &(id, [upper, middle, lower]) in &self.switched_sides {
-            world.sides[id] = Side { upper, middle, lower, ..world.sides[id] };
-            world.machinery.switched.insert(id);
-        }
-        world.scroll_walls(world.progress.time);
-        world.catalog.animate(world.progress.time.saturating_sub(1));
-    }
-
-    fn apply_actors(&self, world: &mut World, observer: &mut dyn Observer) -> Result<(), Flaw> {
-        world.clear_things()?;
-        (world.machinery.lights, world.machinery.movers) = Default::default();
-        world.machinery.mover_of.fill(None);
-        let (mut things, mut lights, mut movers) =
-            (self.things.iter(), self.lights.iter(), self.movers.iter());
-        for cohort in
-            self.turns.iter().flat_map(|&(cohort, count)| core::iter::repeat_n(cohort, count.into()))
-        {
-            match cohort {
-                Cohort::Things => {
-                    let saved = things.next().ok_or(DAMAGED)?;
-                    let id = world.admit(saved.thing, saved.traits);
-                    world.things.clocks[id].set(saved.state, saved.tics);
-                }
-                Cohort::Lights => world.admit_light(*lights.next().ok_or(DAMAGED)?),
-                Cohort::Movers => {
-                    let &(mover, is_owner) = movers.next().ok_or(DAMAGED)?;
-                    let before = world.machinery.mover_of[mover.sector];
-                    let id = world.add_mover(mover);
-                    world.machinery.mover_of[mover.sector] = if is_owner { id } else { before };
-                }
-            }
-            observer.keep_alive();
-        }
-        for saved in things {
-            let id = world.things.add(saved.thing, saved.traits)?;
-            world.things.clocks[id].set(saved.state, saved.tics);
-            world.things.mark_removed(id);
-            world.agenda.bury(id);
         }
         Ok(())
     }

@@ -32,17 +32,14 @@ pub(crate) struct Machinery {
     pub mover_of: Table<SectorId, Option<MoverId>>,
     /// The lines whose special works only once, and has.
     pub spent: IdSet<LineId>,
-    /// The sides on which a switch has been pressed.
-    pub switched: IdSet<SideId>,
     pub buttons: Vec<Button>,
     pub scrolling: Vec<SideId>,
-    /// How the level started, which saves are measured against.
+    /// As the level started, which saves are measured against.
     pub first_lights: Vec<Light>,
-    pub first_sectors: Table<SectorId, Sector>,
 }
 
 impl Machinery {
-    pub fn new(map: &Map, sides: usize) -> Result<Self, OutOfMemory> {
+    pub fn new(map: &Map) -> Result<Self, OutOfMemory> {
         let mut scrolling = Vec::new();
         for (id, _) in map.lines.entries().filter(|(_, line)| line.special == SCROLLING_LINE) {
             push(&mut scrolling, map.line_details[id].front_side)?;
@@ -50,8 +47,6 @@ impl Machinery {
         Ok(Self {
             mover_of: filled(None, map.tags.len())?.into(),
             spent: IdSet::new(map.lines.len())?,
-            switched: IdSet::new(sides)?,
-
             scrolling,
             ..Self::default()
         })
@@ -79,7 +74,6 @@ impl World {
                 self.sectors[sector].special = special;
             }
         }
-        self.machinery.first_sectors = collected(self.sectors.iter().copied())?.into();
         self.machinery.first_lights = collected(self.machinery.lights.iter().copied())?;
         self.agenda.check()
     }

@@ -145,7 +145,11 @@ impl World {
         self.noise.latest = None;
         let mut jammed = false;
         self.all_things_in(self.map.shapes[sector].blocks.by_columns(), |world, id| {
+            let Some(was_prop) = world.agenda.note(world.things.embody(id)) else { return false };
             jammed |= !world.refit(id) && world.squeeze(id, crushes);
+            if was_prop {
+                world.things.settle(id);
+            }
             true
         });
         jammed

@@ -15,6 +15,10 @@ const SWITCHES: [&str; 3] = [
 crate::enumeration!(Part: Upper Middle Lower);
 
 impl Side {
+    pub fn textures(&self) -> [TextureId; Part::COUNT] {
+        [self.upper, self.middle, self.lower]
+    }
+
     pub(crate) fn texture_mut(&mut self, part: Part) -> &mut TextureId {
         match part {
             Part::Upper => &mut self.upper,
@@ -40,8 +44,8 @@ impl World {
         }
         let side = self.map.line_details[line].front_side;
         let Some((part, flipped)) = self.find_switch(self.sides[side]) else { return };
-        let texture = core::mem::replace(self.sides[side].texture_mut(part), flipped);
-        self.machinery.switched.insert(side);
+        let Some(side) = self.agenda.note(self.sides.change(side)) else { return };
+        let texture = core::mem::replace(side.texture_mut(part), flipped);
         self.play(Origin::Everywhere, Effect::Swtchn);
         let buttons = &mut self.machinery.buttons;
         if springs_back && buttons.iter().all(|button| button.line != line) {
@@ -57,19 +61,21 @@ impl World {
             _ => 3,
         };
         let switches = Part::ALL.iter().filter_map(|&part| {
-            let mut name = self.catalog.textures[*side.texture_mut(part)].name.bytes();
-            let [b'S', b'W', position @ (b'1' | b'2'), ref suffix @ ..] = name else { return None };
+            let texture = *side.texture_mut(part);
+            let [_, _, position, ref suffix @ ..] = self.catalog.textures[texture].name.bytes();
+            let flipped = self.catalog.flipped(texture)?;
             let mut known = SWITCHES[..sets].iter().flat_map(|set| set.split(' '));
             let rank = known.position(|known| LumpName::new(known) == LumpName::from_bytes(suffix))?;
-            name[2] = b'1' + b'2' - position;
-            Some(((rank, position), part, self.catalog.texture_gallery.find(LumpName::from_bytes(&name))?))
+            Some(((rank, position), part, flipped))
         });
         switches.min().map(|(_, part, flipped)| (part, flipped))
     }
 
     pub(crate) fn scroll_walls(&mut self, units: u32) {
         for &side in &self.machinery.scrolling {
-            self.sides[side].x_offset = self.sides[side].x_offset.wrapping_add(units as i16);
+            if let Some(side) = self.agenda.note(self.sides.change(side)) {
+                side.x_offset = side.x_offset.wrapping_add(units as i16);
+            }
         }
     }
 
@@ -79,8 +85,8 @@ impl World {
         buttons.retain_mut(|button| {
             button.countdown = button.countdown.saturating_sub(1);
             if button.countdown == 0 {
-                *self.sides[self.map.line_details[button.line].front_side].texture_mut(button.part) =
-                    button.texture;
+                let side = self.sides.change(self.map.line_details[button.line].front_side);
+                self.agenda.note(side.map(|side| *side.texture_mut(button.part) = button.texture));
                 self.play(self.map.lines[button.line].front, Effect::Swtchn);
             }
             button.countdown > 0

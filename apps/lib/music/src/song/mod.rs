@@ -3,7 +3,7 @@
 mod midi;
 mod mus;
 
-use alloc::vec::Vec;
+use alloc::borrow::Cow;
 
 pub use midi::MOST_TRACKS;
 use midi::Midi;
@@ -55,13 +55,14 @@ pub struct Song {
     pub(crate) ticks_per_beat: u16,
     pub(crate) beat_microseconds: u32,
     first_tempo: u32,
-    bytes: Vec<u8>,
+    bytes: Cow<'static, [u8]>,
     reader: Reader,
 }
 
 impl Song {
     /// Tells MUS from MIDI by the header.
-    pub fn new(bytes: Vec<u8>) -> Result<Self, Error> {
+    pub fn new(bytes: impl Into<Cow<'static, [u8]>>) -> Result<Self, Error> {
+        let bytes = bytes.into();
         let (reader, (ticks_per_beat, tempo)) = match bytes.first_chunk() {
             Some(b"MUS\x1A") => (Reader::Mus(Mus::new(&bytes)?), mus::TIMING),
             Some(b"MThd") => Midi::new(&bytes).map(|(midi, timing)| (Reader::Midi(midi), timing))?,

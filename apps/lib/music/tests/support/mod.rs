@@ -16,7 +16,7 @@ pub struct Track {
 
 impl Track {
     pub fn bank(&self) -> Bank {
-        Bank::new(&self.genmidi).unwrap()
+        Bank::new(self.genmidi.clone()).unwrap()
     }
 
     pub fn song(&self) -> Song {
