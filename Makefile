@@ -35,8 +35,7 @@ run: all $(if $(value WAD),,$(WADS))
 	$(HELLCAT) run $(if $(value WAD),$(call quoted,WAD),.cache/wads/freedoom1.wad)
 
 flash: all
-	$(if $(value WAD),$(error The flash holds no games; copy the WAD to a card))
-	$(HELLCAT) flash $(if $(value LOADER),--loader $(call quoted,LOADER))
+	$(HELLCAT) flash $(if $(value WAD),--wad $(call quoted,WAD)) $(if $(value LOADER),--loader $(call quoted,LOADER))
 
 selftest: all
 	$(HELLCAT) flash --ram --app selftest

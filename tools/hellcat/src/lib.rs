@@ -8,6 +8,7 @@ pub mod console;
 pub mod firmware;
 pub mod flash;
 pub mod new;
+pub mod pack;
 pub mod profile;
 pub mod qemu;
 pub mod run;
@@ -27,6 +28,7 @@ use clap::Parser;
 pub enum Command {
     Run(run::Args),
     Card(card::Args),
+    Pack(pack::Args),
     Flash(flash::Args),
     Console(console::Args),
     Trace(trace::Args),
@@ -51,6 +53,7 @@ impl Command {
             Self::New(args) => new::run(&args),
             Self::Image(args) => build::image(&args),
             Self::Build(args) => build::build(&args),
+            Self::Pack(args) => pack::run(&args),
             Self::Flash(args) => flash::run(&args),
             Self::Console(args) => console::run(&args),
             Self::Card(args) => card::run(&args),

@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::card::CardImage;
 use crate::firmware::{Firmware, PANIC, argument_for};
+use crate::flash::game::{self, Game};
 
 /// How Doom's last line begins.
 const TIMED: &str = "doom: timed ";
@@ -57,18 +58,32 @@ impl Timedemo<'_> {
             let line = format!("{} {option} {demo} {}", app.name, self.options);
             return firmware.with_game(&files)?.starting(line.trim_end())?.boot(self.seed);
         }
-        let mut line = format!("doom {}", argument_for(self.iwad)?);
-        for file in self.files {
-            line += &format!(" {}", argument_for(file)?);
-        }
-        line += &format!(" {option} {demo} {}", self.options);
-
-        let mut machine = firmware.starting(line.trim_end())?.boot(self.seed)?;
-        let card = CardImage::throwaway()?;
-        card.copy_in(&files)?;
-        machine.insert(card.card()?);
-        Ok(machine)
+        let options = format!("{option} {demo} {}", self.options);
+        boot_doom(firmware, &files, 1 + self.files.len(), &options, self.seed)
     }
+}
+
+/// Starts Doom on the first `named` of these files. If the game is a pack that fits, it is in the flash. The
+/// others are on a throwaway card, and with no others there is no card.
+pub fn boot_doom(
+    firmware: Firmware,
+    files: &[PathBuf],
+    named: usize,
+    options: &str,
+    seed: u64,
+) -> Result<Machine> {
+    let (in_flash, on_card) = files.split_at(game::fits(&files[0]).into());
+    let game = (!in_flash.is_empty()).then(|| Game::of(in_flash, None)).transpose()?;
+    let names = game.iter().map(|game| game.name.as_ref()).chain(on_card.iter().map(PathBuf::as_path));
+    let names = names.take(named).map(argument_for).collect::<Result<Vec<_>>>()?.join(" ");
+    let mut machine = firmware.starting(format!("doom {names} {options}").trim_end())?.boot(seed)?;
+    game.inspect(|game| machine.nor().load(game::LABEL, &game.bytes()));
+    if !on_card.is_empty() {
+        let card = CardImage::throwaway()?;
+        card.copy_in(on_card)?;
+        machine.insert(card.card()?);
+    }
+    Ok(machine)
 }
 
 pub fn progress() -> ProgressBar {

@@ -5,13 +5,39 @@ use alloc::{string::String, vec::Vec};
 use doom_world::Edition;
 use wad::Library;
 
-use crate::{Error, Host, Options, Problem, demo, host::File};
+use crate::{Error, Host, Options, Problem, demo, host::File, packs};
 
 const DEFAULT_GAME: &str = "/doom1.wad";
 /// What a WAD must hold to be played by itself.
 const GAME_LUMPS: [&str; 6] = ["PLAYPAL", "COLORMAP", "PNAMES", "TEXTURE1", "F_START", "S_START"];
 /// Other games on Doom's engine, each with a lump that only it has.
 const OTHER_GAMES: [(&str, &str); 3] = [("Hexen", "WINNOWR"), ("Heretic", "MUS_E1M1"), ("Strife", "ENDSTRF")];
+
+/// What a file holds.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Wad,
+    Demo,
+    Patch,
+}
+
+impl Kind {
+    const HEAD: usize = 64;
+
+    /// Judges by the file's first bytes, and by its name where those are damaged.
+    pub fn of(path: &str, bytes: &[u8]) -> Option<Self> {
+        let head = bytes.get(..Self::HEAD).unwrap_or(bytes);
+        if head.get(1..4) == Some(b"WAD") || has_extension(path, "wad") {
+            Some(Self::Wad)
+        } else if demo::is_demo(head) || has_extension(path, "lmp") {
+            Some(Self::Demo)
+        } else {
+            head.iter()
+                .all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace())
+                .then_some(Self::Patch)
+        }
+    }
+}
 
 pub struct Content {
     pub library: Library,
@@ -23,27 +49,34 @@ pub struct Content {
 impl Content {
     pub fn gather(options: &Options, host: &mut dyn Host) -> Result<Self, Error> {
         let (mut wads, mut patches, mut demo) = (Vec::new(), Vec::new(), None);
-        for path in options.files.iter().filter(|path| !is_mac_twin(path)) {
+        let mut paths = Vec::new();
+        for path in options.iwad.iter().chain(options.files.iter().filter(|path| !is_mac_twin(path))) {
+            paths.extend(packs::expand(host, path)?);
+        }
+        let iwad = options.iwad.as_ref().map(|_| paths.remove(0));
+        for path in paths {
             let head =
-                File::open(host, path)?.part(0, 64).map_err(|problem| Error::in_file(path, problem))?;
-            if head.get(1..4) == Some(b"WAD") || has_extension(path, "wad") {
-                wads.push(Wad::open(host, path)?);
-            } else if demo::is_demo(&head) || has_extension(path, "lmp") {
-                demo = Some(path.clone());
-            } else if head.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace()) {
-                patches.push(path.clone());
-            } else {
-                return Err(Error::in_file(path, Problem::Unrecognised));
+                File::open(host, &path)?.part(0, Kind::HEAD).map_err(|why| Error::in_file(&path, why))?;
+            match Kind::of(&path, &head).ok_or_else(|| Error::in_file(&path, Problem::Unrecognised))? {
+                Kind::Wad => wads.push(Wad::open(host, &path)?),
+                Kind::Demo => demo = Some(path),
+                Kind::Patch => patches.push(path),
             }
         }
         patches.extend_from_slice(&options.patches);
 
         // A total conversion may look like a game too, but the real one has more lumps.
         let games = wads.iter().enumerate().filter(|(_, wad)| wad.is_game());
-        let game = match (&options.iwad, games.rev().max_by_key(|(_, wad)| wad.library.ids().len())) {
+        let game = match (&iwad, games.rev().max_by_key(|(_, wad)| wad.library.ids().len())) {
             (Some(path), _) => Wad::open(host, path)?,
             (None, Some((place, _))) => wads.remove(place),
-            (None, None) => search_root(host, &wads)?,
+            (None, None) => match search_root(host, &wads)? {
+                (game, rest) if rest.is_empty() => game,
+                (game, rest) => {
+                    let files = [rest, options.files.clone()].concat();
+                    return Self::gather(&Options { iwad: Some(game.path), files, ..options.clone() }, host);
+                }
+            },
         };
         if !game.is_game() {
             return Err(game.lacks_a_game());
@@ -62,20 +95,22 @@ impl Content {
     }
 }
 
-/// The first game in the top folder that the add-ons are for.
-fn search_root(host: &mut dyn Host, add_ons: &[Wad]) -> Result<Wad, Error> {
+/// The first game in the top folder that the add-ons are for, and what else its pack holds.
+fn search_root(host: &mut dyn Host, add_ons: &[Wad]) -> Result<(Wad, Vec<String>), Error> {
     let maps = add_ons.iter().find(|wad| wad.has_episodes().is_some());
     let mut paths = host.root_files().map_err(Error::Card)?;
-    paths.retain(|path| has_extension(path, "wad") && !is_mac_twin(path));
+    paths.retain(|path| {
+        ["wad", packs::EXTENSION].iter().any(|it| has_extension(path, it)) && !is_mac_twin(path)
+    });
     paths.retain(|path| add_ons.iter().all(|wad| !wad.path.eq_ignore_ascii_case(path)));
     paths.sort_by_key(|path| !path.eq_ignore_ascii_case(DEFAULT_GAME));
 
     let mut excuse = maps.or(add_ons.first()).map(Wad::lacks_a_game);
     for path in paths {
-        match Wad::open(host, &path) {
-            Ok(wad) if !wad.is_game() => excuse = excuse.or(Some(wad.lacks_a_game())),
-            Ok(wad) if maps.is_some_and(|maps| maps.has_episodes() != wad.has_episodes()) => {}
-            Ok(wad) => return Ok(wad),
+        match packs::expand(host, &path).and_then(|mut rest| Ok((Wad::open(host, &rest.remove(0))?, rest))) {
+            Ok((wad, _)) if !wad.is_game() => excuse = excuse.or(Some(wad.lacks_a_game())),
+            Ok((wad, _)) if maps.is_some_and(|maps| maps.has_episodes() != wad.has_episodes()) => {}
+            Ok(found) => return Ok(found),
             Err(error) => {
                 host.warn(format_args!("{error}"));
                 excuse = excuse.or(Some(error));

@@ -6,7 +6,7 @@ use core::fmt;
 use doom_world::{Observer, table::filled};
 use wad::{ReadError, Source};
 
-use crate::{Error, Problem};
+use crate::{Error, Problem, packs};
 
 /// A path that does not start with a slash lies in the game's own folder.
 pub trait Host: Observer {
@@ -24,13 +24,20 @@ pub trait Host: Observer {
 
     /// How the write went, once it is over. With `wait`, this returns only then.
     fn written(&mut self, wait: bool) -> Option<Result<(), ReadError>>;
+
+    /// What does the work of [`Observer::keep_alive`] while a read unpacks.
+    fn keeper(&self) -> Box<dyn Fn()> {
+        Box::new(|| {})
+    }
 }
 
 pub(crate) struct File(Box<dyn Source>);
 
 impl File {
     pub fn find(host: &mut dyn Host, path: &str) -> Result<Option<Self>, Error> {
-        Ok(host.open(path).map_err(|error| Error::in_file(path, error))?.map(Self))
+        let found =
+            packs::find_member(host, path).transpose().map_or_else(|| host.open(path), |it| it.map(Some));
+        Ok(found.map_err(|error| Error::in_file(path, error))?.map(Self))
     }
 
     pub fn open(host: &mut dyn Host, path: &str) -> Result<Self, Error> {

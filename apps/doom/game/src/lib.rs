@@ -24,6 +24,7 @@ mod memory_host;
 mod menu;
 mod music;
 mod options;
+mod packs;
 mod paint;
 mod screens;
 mod settings;
@@ -33,6 +34,7 @@ mod text;
 pub mod trace;
 
 pub use audio::CHANNELS;
+pub use content::Kind;
 pub use display::Frame;
 pub use error::{Error, Problem};
 pub use game::{Event, Game, Screen, Stage};

@@ -83,6 +83,11 @@ impl Host for Board {
         self.writing = None;
         Some(result.map_err(in_words))
     }
+
+    fn keeper(&self) -> Box<dyn Fn()> {
+        let sound = self.sound.clone();
+        Box::new(move || sound.refill())
+    }
 }
 
 /// A file whose reads wait for a card that was pulled, so that play goes on where it was.

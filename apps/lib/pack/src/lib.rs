@@ -35,7 +35,7 @@ use wad::ReadError;
 #[cfg(feature = "write")]
 pub use writer::{WriteError, write};
 
-const NOT_A_PACK: ReadError = ReadError("this is not a pack");
+const NOT_A_PACK: ReadError = ReadError("the pack is damaged, or not a pack at all");
 const OTHER_VERSION: ReadError =
     ReadError("the pack is damaged or from another version: pack its WADs again");
 const CUT_SHORT: ReadError = ReadError("the pack is damaged: it is cut short");

@@ -74,9 +74,8 @@ fn every_changed_bit_and_every_cut_is_found() {
     for at in 0..good.len() {
         let mut changed = good.clone();
         changed[at] ^= 1 << rng.u8(..8);
-        let expected = if at < 8 { "not a pack" } else { "damaged" };
         for error in [verified(changed.clone()), unpacked(changed).map(drop), verified(good[..at].to_vec())] {
-            assert!(error.is_err_and(|error| error.0.contains(expected)), "at {at}: {error:?}");
+            assert!(error.is_err_and(|error| error.0.contains("damaged")), "at {at}: {error:?}");
         }
     }
 }

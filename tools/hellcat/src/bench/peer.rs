@@ -55,6 +55,8 @@ struct Host {
 
 impl Host {
     fn new(demo: &Timedemo) -> Result<Self> {
+        let mut files = demo.files.iter().map(PathBuf::as_path).chain([demo.iwad]);
+        ensure!(!files.any(crate::pack::is_compressed), "the peer cannot read a pack");
         let mut host =
             Self { arguments: ["doom", "-nogui", "-nosound"].map(String::from).into(), ..Self::default() };
         host.add("-iwad", [("game.wad".into(), demo.iwad)]);

@@ -38,6 +38,9 @@ pub fn print(args: &Args, wads: &[PathBuf]) -> Result<()> {
 }
 
 pub fn library_of(path: &Path) -> Result<Library> {
+    if crate::pack::is_compressed(path) {
+        return Ok(Library::open(&path.display().to_string(), crate::pack::members(path)?.remove(0))?);
+    }
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(Library::open(&path.display().to_string(), bytes)?)
 }

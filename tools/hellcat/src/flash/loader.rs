@@ -9,6 +9,8 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 
+use super::game;
+
 /// Where an image is linked, loaded and entered.
 pub const ENTRY: usize = 0x4000_0000;
 /// Where `flash-boot` looks for an application.
@@ -99,25 +101,26 @@ impl Loader {
 
     /// Changes a copy of the flash's content so that it boots `image`.
     pub fn lay_out(&self, image: &[u8], flash: &mut [u8]) -> Result<()> {
+        let has_game = game::installed(flash).is_some();
         let mut put = |offset: usize, bytes: &[u8]| flash[offset..][..bytes.len()].copy_from_slice(bytes);
         self.slots.iter().for_each(|&slot| put(slot, &self.code));
         match self.route {
             Route::A => {
-                check_len(image, 6 << 20)?;
+                check_len(image, 0xD_0000, 6 << 20, has_game)?;
                 put(0x1_0000, EMPTY_TREE.map(u32::to_be_bytes).as_flattened());
                 put(0x5_0000, JUMP_TO_ENTRY.map(u32::to_le_bytes).as_flattened());
                 put(0xD_0000, image);
             }
-            Route::B => put(APPLICATION, &application(image)?),
+            Route::B => put(APPLICATION, &application(image, has_game)?),
         }
         Ok(())
     }
 }
 
 /// What `flash-boot` wants at [`APPLICATION`]: a page of header, and the image.
-pub fn application(image: &[u8]) -> Result<Vec<u8>> {
+pub fn application(image: &[u8], beside_game: bool) -> Result<Vec<u8>> {
     // The older revision's limit, since the two cannot be told apart.
-    check_len(image, 0x4C_F000)?;
+    check_len(image, APPLICATION + 4096, 0x4C_F000, beside_game)?;
     let header = [u32::from_le_bytes(*b"FARD"), 2, ENTRY as u32, image.len() as u32, 0, 0, 0, 0];
     let mut bytes = header.map(u32::to_le_bytes).as_flattened().to_vec();
     bytes.resize(4096, 0xFF);
@@ -125,8 +128,10 @@ pub fn application(image: &[u8]) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn check_len(image: &[u8], most: usize) -> Result<()> {
-    ensure!(image.len() <= most, "the image is {} bytes too large for the loader", image.len() - most);
+fn check_len(image: &[u8], offset: usize, most: usize, beside_game: bool) -> Result<()> {
+    let (most, place) =
+        if beside_game { (game::LABEL - offset, "to lie beside a game") } else { (most, "for the loader") };
+    ensure!(image.len() <= most, "the image is {} bytes too large {place}", image.len() - most);
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! `hellcat flash`: puts the image on a real board.
 
+pub mod game;
 mod loader;
 mod uf2;
 mod xfel;
@@ -13,12 +14,13 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressIterator, ProgressStyle};
 
-use self::loader::{ENTRY, Loader, Route};
+use self::game::{Game, LABEL, STORE};
+use self::loader::{APPLICATION, ENTRY, Loader, Route, application};
 use self::xfel::{Board, Memory};
 use crate::firmware::Firmware;
 
 const FLASH_LEN: usize = 16 << 20;
-const SECTOR: usize = 4096;
+pub(crate) const SECTOR: usize = 4096;
 /// What one call of `xfel` moves, which keeps its time limit tight and the progress bar moving.
 const PIECE: usize = 256 * 1024;
 const SRAM: usize = 0x2_0000;
@@ -41,6 +43,15 @@ pub struct Args {
     /// Only write a file for the vendor's F101BOOT drive
     #[arg(long, value_name = "FILE", group = "action")]
     uf2: Option<PathBuf>,
+    /// Put this game in the flash too, in place of any that is there: WADs and patches, or a pack
+    #[arg(long, value_name = "W", num_args = 1.., conflicts_with_all = ["ram", "restore"])]
+    wad: Vec<PathBuf>,
+    /// Take the game out of the flash
+    #[arg(long, conflicts_with_all = ["ram", "restore", "wad"])]
+    remove_wad: bool,
+    /// Erase the saves and settings that are in the flash
+    #[arg(long, conflicts_with_all = ["ram", "restore", "uf2"])]
+    erase_saves: bool,
     /// Which kind of loader it is, if that cannot be told
     #[arg(long, requires = "loader", ignore_case = true)]
     route: Option<Route>,
@@ -62,12 +73,17 @@ pub fn run(args: &Args) -> Result<()> {
     let (firmware, app) = (Firmware::load(args.image.as_deref())?, args.app.as_deref().unwrap_or_default());
     let is_file = [".tab", ".tbf"].iter().any(|ending| app.to_lowercase().ends_with(ending));
     let image = if is_file { firmware.with_app(app.as_ref()) } else { firmware.starting(app) }?.bytes;
+    let game = (!args.wad.is_empty()).then(|| Game::of(&args.wad, None)).transpose()?;
+    let mut parts = Vec::from_iter(game.as_ref().map(|game| (LABEL, game.bytes())));
+    parts.extend(args.remove_wad.then(|| (LABEL, vec![0xFF; SECTOR])));
+    parts.extend(args.erase_saves.then(|| (STORE.start, vec![0xFF; STORE.len()])));
     if let Some(path) = &args.uf2 {
-        fs::write(path, uf2::encode(&image)?).with_context(|| format!("cannot write {}", path.display()))
+        parts.insert(0, (APPLICATION, application(&image, game.is_some())?));
+        fs::write(path, uf2::encode(&parts)).with_context(|| format!("cannot write {}", path.display()))
     } else if args.ram {
         run_from_ram(&image, args.psram_init.as_deref())
     } else {
-        install(&image, args.loader.as_ref().map(|path| Loader::read(path, args.route)).transpose()?)
+        install(&image, &parts, args.loader.as_ref().map(|path| Loader::read(path, args.route)).transpose()?)
     }
 }
 
@@ -111,7 +127,8 @@ fn check_psram(board: &Board) -> Result<()> {
     Ok(())
 }
 
-fn install(image: &[u8], chosen: Option<Loader>) -> Result<()> {
+/// `parts` are what else goes into the flash, each after its offset.
+fn install(image: &[u8], parts: &[(usize, Vec<u8>)], chosen: Option<Loader>) -> Result<()> {
     let board = Board::find()?;
     let old = read_flash(&board)?;
     let loader = match chosen.or_else(|| Loader::installed(&old)) {
@@ -123,6 +140,7 @@ fn install(image: &[u8], chosen: Option<Loader>) -> Result<()> {
         }
     };
     let mut new = old.clone();
+    parts.iter().for_each(|(offset, bytes)| new[*offset..][..bytes.len()].copy_from_slice(bytes));
     loader.lay_out(image, &mut new)?;
     eprintln!("Using route {:?}", loader.route);
     rewrite(&board, &old, &new)
@@ -198,11 +216,11 @@ fn back_up(flash: &[u8], serial_number: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn bar(task: &'static str, steps: usize) -> ProgressBar {
+pub(crate) fn bar(task: &'static str, steps: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {eta}").expect("the template is valid");
     ProgressBar::new(steps as u64).with_style(style).with_message(task).with_finish(ProgressFinish::AndClear)
 }

@@ -1,6 +1,8 @@
 //! `hellcat run`: boots the image on the machine model.
 
 mod debugger;
+mod flash_file;
+mod in_flash;
 pub(crate) mod keyboard;
 mod on_qemu;
 mod record;
@@ -9,12 +11,14 @@ mod session;
 pub(crate) mod speaker;
 pub(crate) mod window;
 
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use debugger::Board;
-use f101_model::{Choices, Machine};
+use f101_model::{Choices, FLASH_SIZE, Machine};
+use flash_file::FlashFile;
 pub use record::{save_screenshot, stats_json};
 pub use script::Script;
 use session::Session;
@@ -40,11 +44,11 @@ pub struct Args {
     /// Use this card image as it is, and write to it, in place of the card that lasts from run to run
     #[arg(long, value_name = "IMG", group = "slot")]
     pub card: Option<PathBuf>,
-    /// Leave the slot empty
-    #[arg(long, group = "slot", conflicts_with = "files")]
-    pub no_card: bool,
-    /// Use a throwaway card
+    /// Leave the slot empty, and put the FILES in the flash as one pack
     #[arg(long, group = "slot")]
+    pub no_card: bool,
+    /// Use a throwaway card and flash, in place of those that last from run to run
+    #[arg(long)]
     pub fresh: bool,
     /// Start Doom at once with this command line
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -81,7 +85,7 @@ pub struct Args {
     /// Decides what is unknown about the hardware. Seeds 0 to 7 cover every choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// Power on with this content in the NOR flash, in place of loading an image
+    /// Power on with this content in the NOR flash, in place of loading an image, and keep what is written
     #[arg(long, value_name = "F", conflicts_with_all = ["image", "args", "app"])]
     pub nor: Option<PathBuf>,
     /// Wait for a debugger on this port of the loopback interface
@@ -99,6 +103,18 @@ pub(crate) fn seconds(text: &str) -> Result<Duration> {
 fn is_app(file: &Path) -> bool {
     file.extension()
         .is_some_and(|ending| ending.eq_ignore_ascii_case("tab") || ending.eq_ignore_ascii_case("tbf"))
+}
+
+/// Where the card and the flash last from run to run.
+fn data_folder() -> Result<PathBuf> {
+    let folder =
+        dirs::data_dir().context("there is no home folder for the card and the flash")?.join("hellcat");
+    fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    Ok(folder)
+}
+
+fn without_lasting(error: anyhow::Error) -> anyhow::Error {
+    anyhow!("{error:#}; --fresh does without it")
 }
 
 impl Args {
@@ -166,16 +182,41 @@ impl Args {
         Some(first.file_stem()?.to_str()?.into())
     }
 
-    fn machine(&self) -> Result<Machine> {
-        let Some(path) = &self.nor else {
-            let game = if self.is_on(small::BOARD) { &self.files[..] } else { &[] };
-            let firmware = Firmware::load(self.image.as_deref())?.with_game(game)?;
-            return firmware.starting(&self.command_line()?)?.boot(self.seed);
+    fn flash_file(&self) -> Result<Option<FlashFile>> {
+        let lasting = || {
+            let path = data_folder()?.join("flash.bin");
+            File::options()
+                .append(true)
+                .create(true)
+                .open(&path)
+                .with_context(|| record::cannot_write(&path))?;
+            FlashFile::open(&path)
         };
-        let power_on = || {
-            Ok::<_, anyhow::Error>(Machine::power_on(&std::fs::read(path)?, Choices::from_seed(self.seed))?)
-        };
-        power_on().with_context(|| format!("cannot boot from {}", path.display()))
+        match &self.nor {
+            Some(path) => FlashFile::open(path).map(Some),
+            None if self.fresh => Ok(None),
+            None => lasting().map(Some).map_err(without_lasting),
+        }
+    }
+
+    fn machine(&self, flash: &[u8]) -> Result<Machine> {
+        let is_small = self.is_on(small::BOARD);
+        let for_flash = if self.no_card && !is_small { &self.files[..] } else { &[] };
+        if let Some(path) = &self.nor {
+            ensure!(
+                for_flash.is_empty(),
+                "with --nor the flash is as its file has it, so the files need a card"
+            );
+            return Machine::power_on(flash, Choices::from_seed(self.seed))
+                .with_context(|| format!("cannot boot from {}", path.display()));
+        }
+        let firmware =
+            Firmware::load(self.image.as_deref())?.with_game(if is_small { &self.files } else { &[] })?;
+        let line = in_flash::redirect(&self.command_line()?, for_flash)?;
+        let mut machine = firmware.starting(&line)?.boot(self.seed)?;
+        machine.nor().load(0, flash.get(..FLASH_SIZE).unwrap_or(flash));
+        in_flash::install(for_flash, machine.nor())?;
+        Ok(machine)
     }
 
     /// Where the ELF files of the image and of the apps on the card may be.
@@ -195,17 +236,11 @@ impl Args {
         }
         let image = match &self.card {
             _ if self.no_card || self.is_on(small::BOARD) => return Ok(None),
-            _ if self.fresh => CardImage::throwaway()?,
             Some(path) => CardImage::open(path)?,
-            None => {
-                let folder = dirs::data_dir()
-                    .context("there is no home folder for the card: use --fresh")?
-                    .join("hellcat");
-                std::fs::create_dir_all(&folder)
-                    .with_context(|| format!("cannot make {}", folder.display()))?;
-                CardImage::open_or_make(&folder.join("card.img"))
-                    .map_err(|error| anyhow!("{error:#}; --fresh does without it"))?
-            }
+            None if self.fresh => CardImage::throwaway()?,
+            None => data_folder()
+                .and_then(|folder| CardImage::open_or_make(&folder.join("card.img")))
+                .map_err(without_lasting)?,
         };
         image.copy_in(&self.files)?;
         Ok(Some(image))
@@ -240,7 +275,8 @@ pub fn run(args: &Args) -> Result<()> {
         return on_qemu::run(args, script);
     }
     let args = &args.settled()?;
-    let mut machine = args.machine()?;
+    let flash = args.flash_file()?;
+    let mut machine = args.machine(flash.as_ref().map_or(&[], FlashFile::content))?;
     small::watch_redraws(&mut machine);
     let card = args.card_image()?;
     let window = if args.headless { None } else { Window::open() };
@@ -250,6 +286,7 @@ pub fn run(args: &Args) -> Result<()> {
         machine.insert(image.card()?);
     }
     let mut session = Session::new(Board { machine, elf_folders: args.elf_folders()? }, script, &args)?;
+    session.flash = flash.filter(|_| !args.fresh);
     let outcome = match window {
         Some(window) => window.play(&mut session),
         None => session.run_headless(),

@@ -22,6 +22,7 @@ pub fn run(args: &Args, mut script: Script) -> Result<()> {
         args.stats.is_none() && args.nor.is_none() && args.profile.is_none(),
         "only the model has --stats, --nor and --profile"
     );
+    ensure!(!args.no_card || args.files.is_empty(), "QEMU's board has no flash, so the files need a card");
     let path = args.image.clone().unwrap_or(firmware::folder()?.join("qemu-virt.bin"));
     ensure!(path.exists(), "there is no {}: `hellcat image --board qemu-virt` builds it", path.display());
     let image = Firmware::load(Some(&path))?.starting(&args.command_line()?)?;

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail};
 use f101_model::{Cause, Event, Stop};
 
 use super::debugger::{Board, Debugger, Verdict};
+use super::flash_file::FlashFile;
 use super::record::{self, Recording, cannot_write};
 use super::{Args, Script};
 use crate::firmware::PANIC;
@@ -20,6 +21,7 @@ const AFTERMATH: Duration = Duration::from_millis(500);
 
 pub struct Session {
     pub board: Board,
+    pub flash: Option<FlashFile>,
     debugger: Option<Debugger>,
     script: Script,
     /// The board time at which it ends.
@@ -59,6 +61,7 @@ impl Session {
         Ok(Self {
             end: args.seconds.or(script.last_time().filter(|_| open_ended).map(|last| last + AFTERMATH)),
             board,
+            flash: None,
             debugger,
             script,
             main_app: args.started_app().filter(|_| open_ended),
@@ -90,6 +93,7 @@ impl Session {
     pub fn run_until(&mut self, time: Duration) -> Result<Vec<i16>> {
         self.board.machine.type_text(self.typed.try_iter().take(256).collect::<Vec<_>>());
         let outcome = self.execute(time);
+        self.flash.iter_mut().try_for_each(|file| file.keep(self.board.machine.nor()))?;
 
         let console = self.board.machine.console_bytes();
         let mut output = io::stdout().lock();
@@ -160,6 +164,7 @@ impl Session {
 
     /// Saves what was asked for, however the run ended.
     pub fn finish(mut self, args: &Args) -> Result<()> {
+        self.flash.map(|file| file.close(&self.board.machine.take_nor())).transpose()?;
         if let Some(path) = &args.screenshot {
             record::save_screenshot(&self.board.machine.screenshot(), path)?;
         }

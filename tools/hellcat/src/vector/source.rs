@@ -13,9 +13,8 @@ use doom_stream::{BAUD, Frame, FrameReader, Key};
 use f101_model::{Event, Machine};
 use serial2::SerialPort;
 
-use crate::card::CardImage;
-use crate::firmware::{Firmware, PANIC, argument_for};
-use crate::timedemo::{PATIENCE, Timedemo};
+use crate::firmware::{Firmware, PANIC};
+use crate::timedemo::{PATIENCE, Timedemo, boot_doom};
 
 /// The one that the board gives to apps.
 pub const UART: usize = 4;
@@ -91,13 +90,9 @@ impl Model {
     }
 
     pub fn playing(iwad: &Path, add_ons: &[PathBuf], options: &str, image: Option<&Path>) -> Result<Self> {
-        let files: Vec<_> = [iwad].into_iter().chain(add_ons.iter().map(PathBuf::as_path)).collect();
-        let names = files.iter().map(|file| argument_for(file)).collect::<Result<Vec<_>>>()?.join(" ");
-        let mut machine =
-            Firmware::load(image)?.starting(&format!("doom {names} -vector {options}"))?.boot(0)?;
-        let card = CardImage::throwaway()?;
-        card.copy_in(&files)?;
-        machine.insert(card.card()?);
+        let files = [&[iwad.into()], add_ons].concat();
+        let machine =
+            boot_doom(Firmware::load(image)?, &files, files.len(), &format!("-vector {options}"), 0)?;
         Ok(Self::new(machine))
     }
 }

@@ -1,0 +1,119 @@
+//! `hellcat pack`: game data for the flash.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use pack::{Member, Pack};
+use wad::{Library, Source};
+
+use crate::card::name_of;
+use crate::flash::{bar, read};
+
+/// Compresses WADs without loss into one pack, which plays from the flash or from a card.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The game's WAD, and any add-ons, patches and packs, in load order
+    #[arg(required = true, value_name = "W")]
+    pub files: Vec<PathBuf>,
+    /// The pack. The launcher lists those on a card whose names end in .pack
+    #[arg(short, long, value_name = "F")]
+    pub output: PathBuf,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let output = args.output.canonicalize().ok();
+    let is_input = |file: &PathBuf| output.is_some() && file.canonicalize().ok() == output;
+    ensure!(!args.files.iter().any(is_input), "{} is one of the files to pack", args.output.display());
+    let contents = Contents::read(&args.files)?;
+    let pack = contents.compress()?;
+    replace(&args.output, &pack).with_context(|| format!("cannot write {}", args.output.display()))?;
+    let unpacked: usize = contents.0.iter().map(|(_, bytes)| bytes.len()).sum();
+    println!(
+        "{}: {} KiB, from {} KiB",
+        args.output.display(),
+        pack.len().div_ceil(1024),
+        unpacked.div_ceil(1024)
+    );
+    Ok(())
+}
+
+/// Leaves what was there if the writing fails.
+fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = std::path::absolute(path)?.with_file_name("");
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    file.write_all(bytes)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Whether the file is a compressed pack.
+pub fn is_compressed(file: &Path) -> bool {
+    let mut head = [0; 8];
+    File::open(file).and_then(|mut file| file.read_exact(&mut head)).is_ok() && pack::is_pack(&head)
+}
+
+/// The bytes of a pack that is not damaged.
+pub fn checked(file: &Path) -> Result<Vec<u8>> {
+    let bytes = read(file)?;
+    Pack::open(bytes.clone(), || {})
+        .and_then(|pack| pack.verify())
+        .with_context(|| file.display().to_string())?;
+    Ok(bytes)
+}
+
+pub fn members(file: &Path) -> Result<Vec<Member>> {
+    Ok(Pack::open(checked(file)?, || {})?.members())
+}
+
+/// Files by name, in load order.
+pub struct Contents(pub Vec<(String, Vec<u8>)>);
+
+impl Contents {
+    /// A compressed pack gives the files in it. A whole game goes before its add-ons.
+    pub fn read(files: &[PathBuf]) -> Result<Self> {
+        let mut contents = Vec::new();
+        for file in files {
+            if is_compressed(file) {
+                for member in members(file)? {
+                    let mut bytes = vec![0; member.size() as usize];
+                    member.read_at(0, &mut bytes).with_context(|| file.display().to_string())?;
+                    contents.push((member.name().into(), bytes));
+                }
+            } else {
+                let bytes = read(file)?;
+                check(&file.display().to_string(), &bytes)?;
+                contents.push((name_of(file)?.into(), bytes));
+            }
+        }
+        contents.sort_by_key(|(_, bytes)| !bytes.starts_with(b"IWAD"));
+        Ok(Self(contents))
+    }
+
+    pub fn compress(&self) -> Result<Vec<u8>> {
+        let files = Vec::from_iter(self.0.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())));
+        let bar = bar("Packing", 1);
+        Ok(pack::write(&files, |begun, all| {
+            bar.set_length(all as u64);
+            bar.set_position(begun as u64);
+        })?)
+    }
+
+    /// Whether the pack holds just these, undamaged.
+    pub fn are_in(&self, pack: Pack) -> bool {
+        let wanted = self.0.iter().map(|(name, bytes)| (name.as_str(), crc32fast::hash(bytes)));
+        pack.verify().is_ok() && pack.members().iter().map(|it| (it.name(), it.checksum())).eq(wanted)
+    }
+}
+
+/// Refuses now what the board would refuse after minutes of flashing.
+fn check(name: &str, bytes: &[u8]) -> Result<()> {
+    match doom_game::Kind::of(name, bytes) {
+        Some(doom_game::Kind::Wad) => {
+            let library = Library::open(name, bytes.to_vec())?;
+            Ok(library.ids().try_for_each(|id| library.check(id))?)
+        }
+        kind => kind.map(drop).with_context(|| format!("{name}: {}", doom_game::Problem::Unrecognised)),
+    }
+}
