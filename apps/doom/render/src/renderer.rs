@@ -6,7 +6,7 @@ use wad::Library;
 use crate::prefetch::Prefetch;
 use crate::sprites::SpriteIndex;
 use crate::tween::Past;
-use crate::view::{Assets, Projection, Scene, Stage};
+use crate::view::{Assets, Projection, Stage, Workspace};
 use crate::{Canvas, Graphics, HEIGHT, Rect, Resolution, Sketch, WIDTH};
 
 /// 10 fills the width above the status bar, and 11 the whole screen.
@@ -36,23 +36,29 @@ pub struct Renderer {
     sprites: Option<SpriteIndex>,
     prefetch: Option<Prefetch>,
     past: Past,
-    scene: Scene,
+    workspace: Workspace,
 }
 
 impl Default for Renderer {
     fn default() -> Self {
+        Self::new(usize::MAX)
+    }
+}
+
+impl Renderer {
+    /// A view whose queues do not fit the budget is drawn in three parts, which is slower. Only a part
+    /// that does not fit by itself takes more.
+    pub fn new(budget_bytes: usize) -> Self {
         Self {
             window: window_of(10),
             projections: [None, None],
             sprites: None,
             prefetch: None,
             past: Past::default(),
-            scene: Scene::default(),
+            workspace: Workspace::new(budget_bytes),
         }
     }
-}
 
-impl Renderer {
     pub fn set_screen_size(&mut self, size: u8) {
         let window = window_of(size.clamp(*SCREEN_SIZES.start(), *SCREEN_SIZES.end()).into());
         if window != self.window {
@@ -63,6 +69,11 @@ impl Renderer {
     /// The part of the screen that [`draw`](Self::draw) fills.
     pub fn window(&self) -> Rect {
         self.window
+    }
+
+    /// The heap that the queues have taken.
+    pub fn held_bytes(&self) -> usize {
+        self.workspace.held_bytes()
     }
 
     /// Call this when the world has loaded a level or a saved game.
@@ -102,14 +113,9 @@ impl Renderer {
         progress: Fixed,
     ) -> Result<(), Error> {
         let resolution = canvas.resolution;
-        let (scene, stage, mut assets) =
-            self.survey(resolution, graphics, library, world, player, progress)?;
-        match resolution {
-            Resolution::Original => {
-                scene.paint::<{ Resolution::Original.stride() }>(&stage, &mut assets, canvas)
-            }
-            Resolution::Double => scene.paint::<{ Resolution::Double.stride() }>(&stage, &mut assets, canvas),
-        }
+        let (workspace, stage, mut assets) =
+            self.set_stage(resolution, graphics, library, world, player, progress)?;
+        workspace.draw(&stage, &mut assets, canvas)
     }
 
     /// Replaces `sketch` with the edges and things that a player sees. The pictures that are drawn
@@ -122,17 +128,17 @@ impl Renderer {
         world: &World,
         player: PlayerId,
     ) -> Result<(), Error> {
-        let (scene, stage, mut assets) =
-            self.survey(Resolution::Original, graphics, library, world, player, Fixed::ONE)?;
-        scene.sketch(&stage, &mut assets, sketch)
+        let (workspace, stage, mut assets) =
+            self.set_stage(Resolution::Original, graphics, library, world, player, Fixed::ONE)?;
+        workspace.sketch(&stage, &mut assets, sketch)
     }
 
     pub(crate) fn fuzz_phase(&mut self) -> &mut usize {
-        &mut self.scene.fuzz_phase
+        &mut self.workspace.fuzz_phase
     }
 
     #[inline]
-    fn survey<'a>(
+    fn set_stage<'a>(
         &'a mut self,
         resolution: Resolution,
         graphics: &'a mut Graphics,
@@ -140,7 +146,7 @@ impl Renderer {
         world: &'a World,
         player: PlayerId,
         progress: Fixed,
-    ) -> Result<(&'a mut Scene, Stage<'a>, Assets<'a>), Error> {
+    ) -> Result<(&'a mut Workspace, Stage<'a>, Assets<'a>), Error> {
         let projection = self.projections[resolution as usize]
             .get_or_insert_with(|| Projection::new(self.window, resolution));
         let stage = Stage::new(
@@ -150,9 +156,7 @@ impl Renderer {
             projection,
         );
         let sprites = self.sprites.get_or_insert_with(|| SpriteIndex::new(library, &world.definitions));
-        let mut assets = Assets { graphics, library, sprites };
-        self.scene.survey(&stage, &mut assets)?;
-        Ok((&mut self.scene, stage, assets))
+        Ok((&mut self.workspace, stage, Assets { graphics, library, sprites }))
     }
 }
 

@@ -5,54 +5,68 @@ use core::ops::Range;
 use doom_world::Fixed;
 
 use super::bits::{self, runs_of_ones};
-use super::{Extent, Projection, pixels};
+use super::grid::{Extent, Grid};
+use super::{Projection, pixels};
 use crate::canvas::LINE_PIXELS;
 use crate::colors::{Shade, Shades};
 use crate::graphics::TEXELS;
 use crate::{Canvas, Flat, Resolution};
 
 pub const MAX_STRIPS: usize = Resolution::Double.width() / LINE_PIXELS;
-const BAND_ROWS: u16 = 168;
+const BAND_ROWS: i32 = 168;
 
 /// For each step of the fuzz, whether it copies from the row below or the row above.
 const FUZZ_LOOKS_DOWN: &[u8; 50] = b"v^v^vv^vv^vvv^vvv^^^^v^^vvvv^v^vv^^vv^^^^vvvv^vv^v";
 const FUZZ_COLORMAP: usize = 6;
 
-pub struct Brush<'a, const STRIDE: usize> {
+pub struct Brush<'a, G: Grid> {
     /// The window's rows, whole. Its columns start at `left`.
-    rows: &'a mut [[u16; STRIDE]],
+    rows: &'a mut [G::Row],
     left: usize,
     shades: &'a Shades,
     indices: &'a Shades,
     /// Fuzz reads its neighbour's palette index, which no pixel gives back. So these strips, a bit
     /// each, are painted as indices and converted at the end.
     indexed_strips: u32,
+    /// From the first of them to the last.
+    indexed_columns: Range<usize>,
+    fuzz_phase: usize,
     /// Whether a cache line that is about to be filled may be zeroed instead of fetched.
     zeroes_lines: bool,
     /// For each strip, the rows from the first to the last that columns have been painted in.
-    claimed: [Extent; MAX_STRIPS],
+    claimed: [G::Extent; MAX_STRIPS],
 }
 
-impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
+impl<'a, G: Grid> Brush<'a, G> {
     #[inline]
-    pub fn new(canvas: &'a mut Canvas, projection: &Projection, indexed_strips: u32) -> Self {
+    pub fn new(canvas: &'a mut Canvas, projection: &Projection, fuzz_phase: usize) -> Self {
         let [left, top] = [projection.window.x, projection.window.y]
             .map(|units| units as usize * canvas.resolution.scale());
         let zeroes_lines = canvas.zeroes_lines && left == 0;
         Self {
-            rows: &mut canvas.pixels.as_chunks_mut().0[top..][..projection.height],
+            rows: &mut bytemuck::cast_slice_mut(canvas.pixels)[top..][..projection.height],
             left,
             shades: canvas.shades,
             indices: canvas.indices,
-            indexed_strips,
+            indexed_strips: 0,
+            indexed_columns: 0..0,
+            fuzz_phase,
             zeroes_lines,
-            claimed: [if zeroes_lines { Extent::default() } else { projection.all_rows() }; MAX_STRIPS],
+            claimed: [Extent::new(if zeroes_lines { 0..0 } else { projection.all_rows() }); MAX_STRIPS],
         }
+    }
+
+    /// Call this before painting anything.
+    #[inline]
+    pub fn paint_as_indices(&mut self, strips: u32) {
+        self.indexed_strips = strips;
+        let [first, end] = [strips.trailing_zeros(), u32::BITS - strips.leading_zeros()];
+        self.indexed_columns = first as usize * LINE_PIXELS..end as usize * LINE_PIXELS;
     }
 
     /// Cuts some columns where strips that are painted as indices begin and end.
     #[inline]
-    pub fn by_shades(&self, mut columns: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<STRIDE> {
+    pub fn by_shades(&self, mut columns: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<G> {
         let changes = self.indexed_strips ^ self.indexed_strips >> 1;
         core::iter::from_fn(move || {
             let strip = columns.start / LINE_PIXELS;
@@ -74,18 +88,18 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
     pub fn in_bands(
         &mut self,
         start: usize,
-        extents: &[Extent],
-        mut paint: impl FnMut(&mut Self, usize, &[Extent]),
+        extents: &[G::Extent],
+        mut paint: impl FnMut(&mut Self, usize, &[G::Extent]),
     ) {
-        if STRIDE == Resolution::Original.stride() {
+        if G::RESOLUTION == Resolution::Original {
             return paint(self, start, extents);
         }
-        for top in (0..self.rows.len() as u16).step_by(BAND_ROWS.into()) {
+        for top in (0..self.rows.len() as i32).step_by(BAND_ROWS as usize) {
             for columns in by_strip(start..start + extents.len()) {
-                let mut part = [Extent::default(); LINE_PIXELS];
+                let mut part = [G::Extent::default(); LINE_PIXELS];
                 let part = &mut part[..columns.len()];
                 for (part, whole) in part.iter_mut().zip(&extents[columns.start - start..]) {
-                    *part = Extent { top: whole.top.max(top), bottom: whole.bottom.min(top + BAND_ROWS) };
+                    *part = Extent::new(whole.top().max(top)..whole.bottom().min(top + BAND_ROWS));
                 }
                 let mut column = columns.start;
                 for alike in part.chunk_by(|one, other| one.is_empty() == other.is_empty()) {
@@ -101,17 +115,19 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
     /// Call this before painting these extents, which lie in one strip from `start` on. It zeroes
     /// the lines that no column has reached, so it must not follow a span.
     #[inline]
-    pub fn claim_columns(&mut self, start: usize, extents: &[Extent]) {
+    pub fn claim_columns(&mut self, start: usize, extents: &[G::Extent]) {
         let strip = start / LINE_PIXELS;
         let Some(&first) = extents.first() else { return };
         let claimed = &mut self.claimed[strip];
-        let before = if claimed.is_empty() { Extent { bottom: first.top, ..first } } else { *claimed }.rows();
+        let before = if claimed.is_empty() { first.rows().start..first.rows().start } else { claimed.rows() };
         let grow =
-            |hull: Range<usize>, it: &Extent| hull.start.min(it.top.into())..hull.end.max(it.bottom.into());
+            |hull: Range<usize>, it: &G::Extent| hull.start.min(it.rows().start)..hull.end.max(it.rows().end);
         let after = extents.iter().fold(before.clone(), grow);
-        *claimed = Extent { top: after.start as u16, bottom: after.end as u16 };
+        *claimed = Extent::new(after.start as i32..after.end as i32);
         let mut zero = |rows: Range<usize>| {
-            self.rows[rows].iter_mut().for_each(|row| pixels::zero(&mut row.as_chunks_mut().0[strip]))
+            self.rows[rows]
+                .iter_mut()
+                .for_each(|row| pixels::zero(&mut row.as_mut().as_chunks_mut().0[strip]))
         };
         zero(after.start..before.start);
         zero(before.end..after.end);
@@ -119,11 +135,11 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
 
     /// Lets columns follow spans, at the price of fetching their lines.
     pub fn claim_all(&mut self) {
-        self.claimed.fill(Extent { top: 0, bottom: self.rows.len() as u16 });
+        self.claimed.fill(Extent::new(0..self.rows.len() as i32));
     }
 
     #[inline]
-    pub fn pen(&mut self) -> Pen<'_, STRIDE> {
+    pub fn pen(&mut self) -> Pen<'_, G> {
         Pen { rows: self.rows, left: self.left }
     }
 
@@ -132,29 +148,30 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
     pub fn column_of(
         &mut self,
         column: usize,
-        rows: Extent,
+        rows: Range<usize>,
         shade: &Shade,
         indices: impl Iterator<Item = u8>,
     ) {
-        for (row, index) in self.rows[rows.rows()].iter_mut().zip(indices) {
-            row[self.left + column] = shade[usize::from(index)];
+        for (row, index) in self.rows[rows].iter_mut().zip(indices) {
+            row.as_mut()[self.left + column] = shade[usize::from(index)];
         }
     }
 
-    /// Smears and darkens a column, which must be in an indexed strip. `phase` moves on with each pixel.
+    /// Smears and darkens a column, which must be in an indexed strip.
     #[inline(never)]
-    pub fn fuzz(&mut self, column: usize, rows: Extent, phase: &mut usize) {
+    pub fn fuzz(&mut self, column: usize, rows: Range<usize>) {
         let (column, darken) = (self.left + column, &self.indices.lit[FUZZ_COLORMAP]);
-        let (first, end) = (rows.rows().start.max(1), rows.rows().end.min(self.rows.len() - 1));
+        let (first, end) = (rows.start.max(1), rows.end.min(self.rows.len() - 1));
         let Some([above, here, below @ ..]) = self.rows.get_mut(first - 1..end + 1) else { return };
-        let (mut above, mut here, mut at) = (above[column], &mut here[column], *phase);
-        for below in below {
+        let (mut above, mut here, mut at) =
+            (above.as_mut()[column], &mut here.as_mut()[column], self.fuzz_phase);
+        for below in below.iter_mut().map(AsMut::as_mut) {
             let neighbour = if FUZZ_LOOKS_DOWN[at] == b'v' { below[column] } else { above };
             above = darken[usize::from(neighbour as u8)];
             *core::mem::replace(&mut here, &mut below[column]) = above;
             at = if at + 1 == FUZZ_LOOKS_DOWN.len() { 0 } else { at + 1 };
         }
-        *phase = at;
+        self.fuzz_phase = at;
     }
 
     /// Paints along a row. `position` and `step` hold both coordinates, packed.
@@ -168,12 +185,12 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
         position: u32,
         step: u32,
     ) {
-        let line = &mut self.rows[row];
+        let line = self.rows[row].as_mut();
         if self.zeroes_lines && columns.len() >= LINE_PIXELS {
             let covered = columns.start.div_ceil(LINE_PIXELS)..columns.end / LINE_PIXELS;
             line.as_chunks_mut().0.get_mut(covered).unwrap_or_default().iter_mut().for_each(pixels::zero);
         }
-        if self.indexed_strips == 0 {
+        if columns.start >= self.indexed_columns.end || columns.end <= self.indexed_columns.start {
             let line = &mut line[self.left + columns.start..self.left + columns.end];
             pixels::span(line, texels, &self.shades.lit[colormap], position, step);
         } else {
@@ -193,44 +210,46 @@ impl<'a, const STRIDE: usize> Brush<'a, STRIDE> {
     ) {
         for part in self.by_shades(columns) {
             let shade = &self.shades_at(part.start).lit[colormap];
-            position = pixels::span(&mut self.rows[row][self.left..][part], texels, shade, position, step);
+            position =
+                pixels::span(&mut self.rows[row].as_mut()[self.left..][part], texels, shade, position, step);
         }
     }
 
-    /// Converts the strips that were painted as indices.
+    /// Converts the strips that were painted as indices, and gives the fuzz's phase.
     #[inline(never)]
-    pub fn finish(self) {
+    pub fn finish(&mut self) -> usize {
         let palette = &self.shades.palette;
         for strips in runs_of_ones(self.indexed_strips) {
             for row in self.rows.iter_mut() {
-                let lines = &mut row[self.left..].as_chunks_mut::<LINE_PIXELS>().0[strips.clone()];
+                let lines = &mut row.as_mut()[self.left..].as_chunks_mut::<LINE_PIXELS>().0[strips.clone()];
                 for pixels in lines.iter_mut() {
                     pixels.iter_mut().for_each(|pixel| *pixel = palette[usize::from(*pixel as u8)]);
                 }
             }
         }
+        self.fuzz_phase
     }
 }
 
 /// As much of a brush as columns need, by value: the compiler reloads a brush after each of them.
-pub struct Pen<'a, const STRIDE: usize> {
-    rows: &'a mut [[u16; STRIDE]],
+pub struct Pen<'a, G: Grid> {
+    rows: &'a mut [G::Row],
     left: usize,
 }
 
-impl<const STRIDE: usize> Pen<'_, STRIDE> {
+impl<G: Grid> Pen<'_, G> {
     /// Paints down a column. Its texels repeat after 128.
     #[inline(always)]
     pub fn column(
         &mut self,
         column: usize,
-        rows: Extent,
+        rows: Range<usize>,
         texels: &[u8; TEXELS],
         shade: &Shade,
         first: Fixed,
         step: Fixed,
     ) {
-        pixels::column(self.rows, self.left + column, rows, texels, shade, first, step);
+        pixels::column::<G>(self.rows, self.left + column, rows, texels, shade, first, step);
     }
 }
 

@@ -8,15 +8,16 @@ use core::ops::{Range, RangeInclusive};
 use doom_world::{Fixed, OutOfMemory, table::push};
 
 use super::cover::Cover;
+use super::grid::{Extent, Original, ShortExtent};
 use super::surfaces::{Patch, Surfaces};
-use super::{Assets, Extent, Scene, Stage};
+use super::{Assets, Scene, Stage};
 use crate::{Class, Error, Figure, Mark, Sketch, Stroke};
 
 /// How many rows a stroke may pass from a point of its boundary. With any less, the rounding of
 /// its two ends would break up a straight edge.
 const TOLERANCE: Fixed = Fixed::ONE;
 
-impl Scene {
+impl Scene<'_, Original> {
     pub fn sketch(&mut self, stage: &Stage, assets: &mut Assets, sketch: &mut Sketch) -> Result<(), Error> {
         sketch.strokes.clear();
         sketch.figures.clear();
@@ -33,10 +34,10 @@ impl Scene {
         core::mem::take(&mut tracer.chains).iter().try_for_each(|chain| tracer.finish(chain))?;
 
         let mut cover = Cover::new(stage.projection.width)?;
-        for place in (0..self.billboards.order.len()).rev() {
-            let billboard = self.billboards.all[usize::from(self.billboards.order[place].1)];
+        for entry in self.billboards.things.entries().rev() {
+            let billboard = self.arena[self.arena[entry]];
             if let Some([columns, rows]) = self.visible_box(stage, assets, &billboard, &mut cover)? {
-                let kind = stage.world.things.get(billboard.thing).kind;
+                let kind = stage.world.things.get(billboard.thing()).kind;
                 let depth = (stage.projection.focal_length / billboard.scale).to_int() as u16;
                 let figure = Figure {
                     kind,
@@ -189,7 +190,7 @@ fn side_by_side<'a>(
         left = &left[usize::from(one.extent.bottom == bottom)..];
         right = &right[usize::from(other.extent.bottom == bottom)..];
         Some((
-            Extent { top: one.extent.top.max(other.extent.top), bottom }.rows(),
+            ShortExtent { top: one.extent.top.max(other.extent.top), bottom }.rows(),
             [one.surface, other.surface],
         ))
     });

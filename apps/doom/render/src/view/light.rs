@@ -1,53 +1,50 @@
 //! Picks colormaps: from 0, the brightest, to 31.
 
-use alloc::vec::Vec;
-use core::array;
-
-use doom_world::{Fixed, Player, Seg};
+use doom_world::{Fixed, Player, Seg, tabulate};
 
 use crate::colors::COLORMAPS;
 use crate::{Resolution, WIDTH};
 
 const DARKEST: i32 = 31;
-const LEVELS: u8 = 16;
-const SCALE_STEPS: usize = 48;
+pub const LEVELS: usize = 16;
 const DEPTH_STEPS: usize = 128;
 
-/// How many colormaps brighter a flat is, for each 16 units of depth.
-static DEPTH_GLOW: [u8; DEPTH_STEPS] = {
-    let (mut glow, mut step) = ([0; DEPTH_STEPS], 0);
-    while step < DEPTH_STEPS {
-        glow[step] = (80 / (step + 1)) as u8;
-        step += 1;
-    }
-    glow
-};
-
-/// A sector's light level with the muzzle flash added: from 0 to 15.
-#[derive(Clone, Copy)]
-pub struct Level(u8);
-
 /// The colormap of a wall or a thing for each step of its scale.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Ramp {
-    colormaps: [u8; SCALE_STEPS],
-    scale_shift: u32,
+pub type ByScale = [u8; 48];
+
+/// For each level, the colormap of a flat for each 16 units of depth.
+static BY_DEPTH: [[u8; DEPTH_STEPS]; LEVELS] =
+    tabulate!(LEVELS, |level| tabulate!(DEPTH_STEPS, |step| colormap(level, 80 / (step as i32 + 1))));
+
+static FIXED: [[u8; 1]; COLORMAPS] = tabulate!(COLORMAPS, |colormap| [colormap as u8]);
+
+/// A smaller window has smaller scales, and each step of them counts for more.
+pub const fn by_scale(level: usize, window_width: i32) -> ByScale {
+    tabulate!(size_of::<ByScale>(), |step| colormap(level, step as i32 * WIDTH / window_width / 2))
 }
 
-impl Ramp {
-    /// One for each light level, and then one for each colormap that a power-up can fix.
-    #[cold]
-    pub fn table(window_width: i32, resolution: Resolution) -> Vec<Self> {
-        // A smaller window has smaller scales, and each step of them counts for more.
-        let lit = (0..LEVELS).map(|level| {
-            array::from_fn(|step| colormap(Level(level), step as i32 * WIDTH / window_width / 2))
-        });
-        let fixed = (1..COLORMAPS as u8).map(|colormap| [colormap; SCALE_STEPS]);
-        let scale_shift = 12 + resolution.scale().ilog2();
-        lit.chain(fixed).map(|colormaps| Self { colormaps, scale_shift }).collect()
+/// Far away a level tends to four colormaps darker than the one above it. Nearness adds `glow`.
+const fn colormap(level: usize, glow: i32) -> u8 {
+    match 4 * (LEVELS - 1 - level) as i32 - glow {
+        ..0 => 0,
+        DARKEST.. => DARKEST as u8,
+        colormap => colormap as u8,
     }
+}
 
+/// A sector's light level with the muzzle flash added: from 0 to 15.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct Level(u16);
+
+/// A colormap for each step of a scale or a depth. The last one holds beyond.
+#[derive(Clone, Copy)]
+pub struct Ramp<'a> {
+    colormaps: &'a [u8],
+    step_bits: u32,
+}
+
+impl Ramp<'_> {
     /// Scales that agree in this have the same colormap on any ramp.
     #[inline]
     pub fn finest_step(scale: Fixed) -> u32 {
@@ -55,25 +52,28 @@ impl Ramp {
     }
 
     #[inline]
-    pub fn at(&self, scale: Fixed) -> usize {
-        self.colormaps[((scale.0 as u32 >> self.scale_shift) as usize).min(SCALE_STEPS - 1)].into()
+    pub fn at(self, value: Fixed) -> usize {
+        self.colormaps[((value.0 as u32 >> self.step_bits) as usize).min(self.colormaps.len() - 1)].into()
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Lighting<'a> {
-    ramps: &'a [Ramp],
+    by_scale: &'a [ByScale],
+    scale_step_bits: u32,
     muzzle_flash: i32,
-    /// The colormap with which a power-up lights everything alike, or 0.
-    fixed: u8,
+    /// The colormap with which a power-up lights everything alike.
+    fixed: Option<&'static [u8; 1]>,
 }
 
 impl<'a> Lighting<'a> {
-    pub fn new(player: &Player, ramps: &'a [Ramp]) -> Self {
+    pub fn new(player: &Player, by_scale: &'a [ByScale], resolution: Resolution) -> Self {
+        let fixed = usize::from(player.fixed_colormap).min(COLORMAPS - 1);
         Self {
-            ramps,
+            by_scale,
+            scale_step_bits: 12 + resolution.scale().ilog2(),
             muzzle_flash: player.extra_light.into(),
-            fixed: player.fixed_colormap.min(COLORMAPS as u8 - 1),
+            fixed: (fixed != 0).then(|| &FIXED[fixed]),
         }
     }
 
@@ -89,31 +89,30 @@ impl<'a> Lighting<'a> {
         self.level((i32::from(light) >> 4) + contrast)
     }
 
+    /// For a wall or a thing.
     #[inline]
-    pub fn ramp(&self, level: Level) -> &'a Ramp {
-        &self.ramps[usize::from(if self.fixed == 0 { level.0 } else { LEVELS - 1 + self.fixed })]
+    pub fn by_scale(&self, level: Level) -> Ramp<'a> {
+        self.ramp(&self.by_scale[usize::from(level.0)], self.scale_step_bits)
     }
 
-    /// For a flat at this depth.
+    /// For a flat.
     #[inline]
-    pub fn at_depth(&self, level: Level, depth: Fixed) -> usize {
-        let glow = DEPTH_GLOW[(depth.0 as u32 as usize >> 20).min(DEPTH_STEPS - 1)];
-        (if self.fixed == 0 { colormap(level, glow.into()) } else { self.fixed }).into()
+    pub fn by_depth(&self, level: Level) -> Ramp<'a> {
+        self.ramp(&BY_DEPTH[usize::from(level.0)], 20)
     }
 
     /// For a frame that shines by itself.
     pub fn bright(&self) -> usize {
-        self.fixed.into()
+        self.fixed.map_or(0, |&[colormap]| colormap.into())
+    }
+
+    #[inline]
+    fn ramp(&self, colormaps: &'a [u8], step_bits: u32) -> Ramp<'a> {
+        Ramp { colormaps: self.fixed.map_or(colormaps, |fixed| fixed), step_bits }
     }
 
     #[inline]
     fn level(&self, sector_level: i32) -> Level {
-        Level((sector_level + self.muzzle_flash).clamp(0, i32::from(LEVELS) - 1) as u8)
+        Level((sector_level + self.muzzle_flash).clamp(0, LEVELS as i32 - 1) as u16)
     }
-}
-
-/// Far away a level tends to four colormaps darker than the one above it. Nearness adds `glow`.
-#[inline]
-fn colormap(level: Level, glow: i32) -> u8 {
-    (4 * i32::from(LEVELS - 1 - level.0) - glow).clamp(0, DARKEST) as u8
 }

@@ -2,10 +2,11 @@
 
 use core::ops::Range;
 
-use doom_world::{Angle, FINE_ANGLES, Fixed, Point, Sector, Seg, Side, arctangent, sine, tangent};
+use doom_world::{Angle, FINE_ANGLES, Fixed, Point, Sector, Seg, Side, arctangent, sine};
 
 use super::Stage;
 use super::light::Level;
+use super::trig::{HALF_TURN, TANGENTS};
 
 const MIN_SCALE: Fixed = Fixed(256);
 const MAX_SCALE: Fixed = Fixed::from_int(64);
@@ -18,7 +19,8 @@ pub struct Sighting<'a> {
 }
 
 /// How a wall's texture falls on the columns of the screen.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Mapping {
     /// Pixels to a texel, carried back to column 0, and its change with each column.
     scale: Fixed,
@@ -50,22 +52,10 @@ impl Mapping {
     }
 }
 
-const HALF_TURN: usize = FINE_ANGLES / 2;
-
-/// Not folded like the simulation's, since this is read for every column of every wall.
-static TANGENTS: [i32; HALF_TURN] = {
-    let (mut table, mut fine) = ([0; HALF_TURN], 0);
-    while fine < HALF_TURN {
-        table[fine] = tangent(fine).0;
-        fine += 1;
-    }
-    table
-};
-
 /// Texels to a pixel.
 #[inline]
 pub fn texel_step(scale: Fixed) -> Fixed {
-    Fixed(u32::MAX.checked_div(scale.0 as u32).unwrap_or(u32::MAX) as i32)
+    Fixed((u32::MAX / (scale.0 as u32).max(1)) as i32)
 }
 
 /// The wall's mapping, and its scale in the last column before that was rounded into a step.

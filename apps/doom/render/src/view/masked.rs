@@ -5,9 +5,10 @@ use core::ops::Range;
 use doom_world::Fixed;
 use wad::{Picture, Post};
 
-use super::brush::Brush;
+use super::arena::{Arena, Ref};
+use super::brush::{Brush, by_strip};
 use super::cover::Cover;
-use super::extents::{Extent, Extents};
+use super::grid::{Extent, Grid};
 use super::mapping::texel_step;
 use super::occluders::{Curtain, Occluder};
 use super::things::{Billboard, Finish};
@@ -16,18 +17,25 @@ use crate::Error;
 use crate::canvas::LINE_PIXELS;
 use crate::graphics::TEXELS;
 
-impl Scene {
+impl<G: Grid> Scene<'_, G> {
     /// The strips in which some fuzz shows, a bit each.
     #[inline]
     pub(super) fn strips_with_fuzz(&mut self, stage: &Stage) -> u32 {
+        let Self { open, arena, billboards, .. } = self;
+        if !billboards.has_fuzz {
+            return 0;
+        }
+        let things = billboards.things.entries().map(|entry| (arena[entry], arena.stack()));
         let mut strips = 0;
-        for (index, billboard) in
-            self.billboards.all.iter().enumerate().filter(|(_, it)| it.finish == Finish::Fuzz)
-        {
-            let occluders = if index < self.billboards.order.len() { &self.occluders.walls[..] } else { &[] };
-            clip(stage, billboard, occluders, &self.extents, &mut self.open);
-            let shown = billboard.columns().filter(|&column| !self.open[column].is_empty());
-            strips = shown.fold(strips, |strips, column| strips | 1 << (column / LINE_PIXELS));
+        for (billboard, walls) in things.chain(billboards.weapon.map(|layer| (layer, &[][..]))) {
+            if let Some(fuzz) = arena.get(billboard).filter(|it| it.finish == Finish::FUZZ)
+                && clip(stage, fuzz, walls, arena, open)
+            {
+                for columns in by_strip(fuzz.columns()) {
+                    let strip = columns.start / LINE_PIXELS;
+                    strips |= u32::from(open[columns].iter().any(|it| !it.is_empty())) << strip;
+                }
+            }
         }
         strips
     }
@@ -42,7 +50,7 @@ impl Scene {
         cover: &mut Cover,
     ) -> Result<Option<[Range<usize>; 2]>, Error> {
         let mut visible: Option<[Range<usize>; 2]> = None;
-        if clip(stage, thing, &self.occluders.walls, &self.extents, &mut self.open)
+        if clip(stage, thing, self.arena.stack(), &self.arena, self.open)
             && let Some(picture) = assets.graphics.picture(assets.library, thing.lump)?
         {
             for_each_post(
@@ -52,7 +60,7 @@ impl Scene {
                 thing.columns().start,
                 &self.open[thing.columns()],
                 |column, rows, _, _| {
-                    let Some(rows) = cover.add(column, rows.rows()) else { return };
+                    let Some(rows) = cover.add(column, rows) else { return };
                     let [all_columns, all_rows] = visible.get_or_insert([column..column, rows.clone()]);
                     all_columns.end = column + 1;
                     *all_rows = all_rows.start.min(rows.start)..all_rows.end.max(rows.end);
@@ -63,31 +71,51 @@ impl Scene {
     }
 
     #[inline(never)]
-    pub(super) fn paint_masked<const STRIDE: usize>(
+    pub(super) fn paint_masked(
         &mut self,
         stage: &Stage,
         assets: &mut Assets,
-        brush: &mut Brush<STRIDE>,
+        brush: &mut Brush<G>,
     ) -> Result<(), Error> {
-        let Self { open, extents, occluders, billboards, fuzz_phase, .. } = self;
-        for &(_, index) in &billboards.order {
-            let thing = &billboards.all[usize::from(index)];
-            for curtain in occluders.curtains.iter().rev().filter(|it| it.unpainted.overlaps(thing.columns()))
+        for entry in self.billboards.things.entries() {
+            let place = self.arena[entry];
+            if !self.curtains.is_none() {
+                self.paint_curtains(stage, assets, Some(place), brush)?;
+            }
+            let thing = &self.arena[place];
+            if clip(stage, thing, self.arena.stack(), &self.arena, self.open) {
+                paint_billboard(stage, assets, thing, self.open, brush)?;
+            }
+        }
+        self.paint_curtains(stage, assets, None, brush)?;
+        for weapon in self.billboards.weapon.iter().filter_map(|&layer| self.arena.get(layer)) {
+            clip(stage, weapon, &[], &self.arena, self.open);
+            paint_billboard(stage, assets, weapon, self.open, brush)?;
+        }
+        Ok(())
+    }
+
+    /// Paints what lies behind a thing, or else all that is left.
+    #[inline(never)]
+    fn paint_curtains(
+        &mut self,
+        stage: &Stage,
+        assets: &mut Assets,
+        behind: Option<Ref<Billboard>>,
+        brush: &mut Brush<G>,
+    ) -> Result<(), Error> {
+        let thing = behind.map(|thing| self.arena[thing]);
+        let columns = thing.map_or(0..stage.projection.width, |thing| thing.columns());
+        let mut next = self.curtains;
+        while let Some(curtain) = self.arena.get(next) {
+            next = curtain.nearer;
+            if curtain.unpainted.overlaps(columns.clone())
+                && thing.as_ref().is_none_or(|thing| is_behind(stage, &self.arena[curtain.wall], thing))
             {
-                if is_behind(stage, &occluders.walls[usize::from(curtain.wall)], thing) {
-                    paint_curtain(stage, assets, curtain, thing.columns(), extents, brush)?;
-                }
+                let run = curtain.unpainted.within(columns.clone());
+                paint_curtain(stage, assets, curtain, run.start.into(), self.arena.extents(run), brush)?;
+                self.arena.extents_mut(run).fill(G::Extent::default());
             }
-            if clip(stage, thing, &occluders.walls, extents, open) {
-                paint_billboard(stage, assets, thing, open, fuzz_phase, brush)?;
-            }
-        }
-        for curtain in occluders.curtains.iter().rev() {
-            paint_curtain(stage, assets, curtain, curtain.unpainted.columns(), extents, brush)?;
-        }
-        for weapon in &billboards.all[billboards.order.len()..] {
-            clip(stage, weapon, &[], extents, open);
-            paint_billboard(stage, assets, weapon, open, fuzz_phase, brush)?;
         }
         Ok(())
     }
@@ -95,41 +123,45 @@ impl Scene {
 
 #[inline]
 fn is_behind(stage: &Stage, wall: &Occluder, thing: &Billboard) -> bool {
-    let in_front_of_seg = || !stage.world.map.segs[usize::from(wall.seg)].ray().partition_hides(thing.at);
+    let in_front_of_seg = || !stage.world.map.segs[wall.seg as usize].ray().partition_hides(thing.at);
     wall.largest_scale < thing.scale || (wall.smallest_scale < thing.scale && in_front_of_seg())
 }
 
 /// Sets the billboard's columns of `open` to the rows in which it shows. Gives false if one wall
 /// hides it all.
 #[inline(never)]
-fn clip(
+fn clip<E: Extent>(
     stage: &Stage,
     thing: &Billboard,
     walls: &[Occluder],
-    extents: &Extents,
-    open: &mut [Extent],
+    arena: &Arena,
+    open: &mut [E],
 ) -> bool {
-    open[thing.columns()].fill(stage.projection.all_rows());
+    open[thing.columns()].fill(E::new(stage.projection.all_rows()));
     let head = thing.horizon_texel + stage.eye_z();
-    for wall in
-        walls.iter().filter(|wall| wall.opening.overlaps(thing.columns()) && !is_behind(stage, wall, thing))
+    for wall in walls
+        .iter()
+        .rev()
+        .filter(|wall| wall.opening.overlaps(thing.columns()) && !is_behind(stage, wall, thing))
     {
         let shared = wall.opening.within(thing.columns());
         let open = &mut open[shared.columns()];
-        if wall.solid {
-            open.fill(Extent::default());
+        if wall.opening.is_bare() {
             if shared.columns() == thing.columns() {
                 return false;
             }
+            open.fill(E::default());
             continue;
         }
         if thing.feet < wall.silhouette.sill {
             open.iter_mut()
-                .zip(extents.of(shared))
-                .for_each(|(open, it)| open.bottom = open.bottom.min(it.bottom));
+                .zip(arena.extents::<E>(shared))
+                .for_each(|(open, it)| open.set_bottom(open.bottom().min(it.bottom())));
         }
         if head > wall.silhouette.lintel {
-            open.iter_mut().zip(extents.of(shared)).for_each(|(open, it)| open.top = open.top.max(it.top));
+            open.iter_mut()
+                .zip(arena.extents::<E>(shared))
+                .for_each(|(open, it)| open.set_top(open.top().max(it.top())));
         }
     }
     true
@@ -154,40 +186,39 @@ impl Stretch {
 
     /// The open rows that a post covers, and its texel in the first of them.
     #[inline]
-    fn rows_of(&self, post: &Post, open: Extent) -> Option<(Extent, Fixed)> {
+    fn rows_of(&self, post: &Post, open: impl Extent) -> Option<(Range<usize>, Fixed)> {
         let top = self.top + self.scale * i32::from(post.top);
         let bottom = top + self.scale * post.pixels.len() as i32;
-        let start = (top + Fixed(0xffff)).to_int().max(open.top.into());
-        let end = (bottom + Fixed(0xffff)).to_int().min(open.bottom.into());
+        let start = (top + Fixed(0xffff)).to_int().max(open.top());
+        let end = (bottom + Fixed(0xffff)).to_int().min(open.bottom());
         let first_texel = self.texel_at_top + self.step * start - Fixed::from_int(post.top.into());
-        (start < end).then_some((Extent { top: start as u16, bottom: end as u16 }, first_texel))
+        (start < end).then_some((start as usize..end as usize, first_texel))
     }
 }
 
 #[inline(never)]
-fn paint_billboard<const STRIDE: usize>(
+fn paint_billboard<G: Grid>(
     stage: &Stage,
     assets: &mut Assets,
     billboard: &Billboard,
-    open: &[Extent],
-    fuzz_phase: &mut usize,
-    brush: &mut Brush<STRIDE>,
+    open: &[G::Extent],
+    brush: &mut Brush<G>,
 ) -> Result<(), Error> {
     let Some(picture) = assets.graphics.picture(assets.library, billboard.lump)? else { return Ok(()) };
     let (colormap, step) = (usize::from(billboard.colormap), billboard.texel_step.abs());
     for columns in brush.by_shades(billboard.columns()) {
         let shade = &brush.shades_at(columns.start).lit[colormap];
         brush.in_bands(columns.start, &open[columns], |brush, start, open| match billboard.finish {
-            Finish::Plain => {
+            Finish::PLAIN => {
                 let mut pen = brush.pen();
                 for_each_post(stage, billboard, &picture, start, open, |column, rows, post, first_texel| {
                     pen.column(column, rows, texels(&picture, post), shade, first_texel, step);
                 });
             }
-            Finish::Fuzz => for_each_post(stage, billboard, &picture, start, open, |column, rows, _, _| {
-                brush.fuzz(column, rows, fuzz_phase);
+            Finish::FUZZ => for_each_post(stage, billboard, &picture, start, open, |column, rows, _, _| {
+                brush.fuzz(column, rows);
             }),
-            Finish::Recoloured(colour) => {
+            Finish(colour) => {
                 for_each_post(stage, billboard, &picture, start, open, |column, rows, post, first_texel| {
                     brush.column_of(
                         column,
@@ -210,8 +241,8 @@ fn for_each_post(
     billboard: &Billboard,
     picture: &Picture,
     start: usize,
-    open: &[Extent],
-    mut visit: impl FnMut(usize, Extent, &Post, Fixed),
+    open: &[impl Extent],
+    mut visit: impl FnMut(usize, Range<usize>, &Post, Fixed),
 ) {
     let stretch = Stretch::new(
         stage.projection.horizon,
@@ -256,20 +287,20 @@ fn recoloured(
 }
 
 #[inline(never)]
-fn paint_curtain<const STRIDE: usize>(
+fn paint_curtain<G: Grid>(
     stage: &Stage,
     assets: &mut Assets,
     curtain: &Curtain,
-    columns: Range<usize>,
-    extents: &mut Extents,
-    brush: &mut Brush<STRIDE>,
+    start: usize,
+    unpainted: &[G::Extent],
+    brush: &mut Brush<G>,
 ) -> Result<(), Error> {
     let Some(picture) = assets.graphics.masked(assets.library, &stage.world.catalog, curtain.texture)? else {
         return Ok(());
     };
-    let (run, mapping, projection) = (curtain.unpainted.within(columns), &curtain.mapping, stage.projection);
-    let ramp = stage.lighting.ramp(mapping.level);
-    brush.in_bands(run.start.into(), extents.of(run), |brush, start, unpainted| {
+    let (mapping, projection) = (&curtain.mapping, stage.projection);
+    let ramp = stage.lighting.by_scale(mapping.level);
+    brush.in_bands(start, unpainted, |brush, start, unpainted| {
         for (column, &open) in (start..).zip(unpainted).filter(|(_, open)| !open.is_empty()) {
             let scale = mapping.scale_at(column);
             let stretch = Stretch::new(projection.horizon, curtain.horizon_texel, scale, texel_step(scale));
@@ -289,6 +320,5 @@ fn paint_curtain<const STRIDE: usize>(
             }
         }
     });
-    extents.of_mut(run).fill(Extent::default());
     Ok(())
 }

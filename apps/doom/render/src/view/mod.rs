@@ -4,13 +4,13 @@
 //! no pixel. *Painting* then runs the queues, touching pixels but not the map: walls strip by
 //! strip, floors and ceilings flat by flat, and last whatever has holes.
 
+mod arena;
 mod bits;
 mod brush;
 mod cover;
 mod edges;
-mod extents;
+mod grid;
 mod light;
-mod list;
 mod mapping;
 mod masked;
 mod occluders;
@@ -23,25 +23,28 @@ mod surfaces;
 mod things;
 mod tiers;
 mod traverse;
+mod trig;
 mod wall;
+mod workspace;
 
-use alloc::vec::Vec;
-
-use doom_world::{Angle, Fixed, Id, Player, Point, Sector, SectorId, World};
+use doom_world::{Angle, Fixed, Id, OutOfMemory, Player, Point, Sector, SectorId, World};
 use wad::Library;
 
 use crate::sprites::SpriteIndex;
 use crate::tween::Moment;
-use crate::{Canvas, Error, Graphics};
+use crate::{Error, Graphics};
+use arena::{Arena, Ref, carve};
 use brush::Brush;
-use extents::{Extent, Extents};
+use grid::{Extent, Grid};
 use light::Lighting;
-use occluders::Occluders;
+use occluders::Curtain;
 use planes::Planes;
 pub use projection::Projection;
 use solid::SolidColumns;
+use spans::Spans;
 use things::Billboards;
 use tiers::Tiers;
+pub use workspace::Workspace;
 
 /// What is drawn, and from where.
 pub struct Stage<'a> {
@@ -67,7 +70,7 @@ impl<'a> Stage<'a> {
             player,
             moment,
             projection,
-            lighting: Lighting::new(player, &projection.ramps),
+            lighting: Lighting::new(player, &projection.light, projection.resolution),
             facing,
         }
     }
@@ -100,48 +103,67 @@ pub struct Assets<'a> {
     pub sprites: &'a SpriteIndex,
 }
 
-/// The queues between the two passes. They grow as a view needs and keep their memory.
-#[derive(Default)]
-pub struct Scene {
-    solid: SolidColumns,
-    /// For each column, the rows that nearer walls, floors and ceilings have left open.
-    open: Vec<Extent>,
-    extents: Extents,
-    tiers: Tiers,
-    planes: Planes,
-    occluders: Occluders,
-    billboards: Billboards,
-    /// Vanilla never resets this, so each frame's fuzz depends on all before it.
-    pub fuzz_phase: usize,
+/// What can be surveyed and painted by itself, in the order of painting.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Walls,
+    Planes,
+    Masked,
 }
 
-impl Scene {
-    pub fn survey(&mut self, stage: &Stage, assets: &mut Assets) -> Result<(), Error> {
-        let projection = stage.projection;
-        self.solid.clear();
-        self.open.clear();
-        self.open.resize(projection.width, projection.all_rows());
-        self.extents.clear();
-        self.tiers.clear();
-        self.planes.clear();
-        self.occluders.clear();
-        self.billboards.clear(stage.moment.sectors.len())?;
+/// The queues between the two passes.
+struct Scene<'a, G: Grid> {
+    /// The one part that it holds, if not all.
+    only: Option<Part>,
+    solid: SolidColumns,
+    /// For each column, the rows that nearer walls, floors and ceilings have left open.
+    open: &'a mut [G::Extent],
+    arena: Arena<'a>,
+    tiers: Tiers,
+    planes: Planes,
+    spans: Spans<'a>,
+    /// From back to front.
+    curtains: Ref<Curtain>,
+    billboards: Billboards<'a>,
+}
 
-        self.traverse(stage, assets)?;
-        self.billboards.finish(stage, assets)
+impl<'a, G: Grid> Scene<'a, G> {
+    #[inline]
+    fn new(stage: &Stage, only: Option<Part>, mut words: &'a mut [u32]) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            only,
+            solid: SolidColumns::default(),
+            open: carve(&mut words, stage.projection.width)?,
+            tiers: Tiers::EMPTY,
+            planes: Planes::EMPTY,
+            spans: Spans::new(stage, &mut words)?,
+            curtains: Ref::NONE,
+            billboards: Billboards::new(stage, &mut words)?,
+            arena: Arena::new(words),
+        })
     }
 
-    pub fn paint<const STRIDE: usize>(
-        &mut self,
-        stage: &Stage,
-        assets: &mut Assets,
-        canvas: &mut Canvas,
-    ) -> Result<(), Error> {
-        let mut brush = Brush::<STRIDE>::new(canvas, stage.projection, self.strips_with_fuzz(stage));
-        self.tiers.paint(stage, assets, &self.extents, &mut brush)?;
-        self.planes.paint(stage, assets, &self.extents, &mut brush)?;
-        self.paint_masked(stage, assets, &mut brush)?;
-        brush.finish();
+    #[inline]
+    fn holds(&self, part: Part) -> bool {
+        self.only.is_none_or(|only| only == part)
+    }
+
+    /// Runs out of memory only if its block is too small.
+    #[inline]
+    fn survey(&mut self, stage: &Stage, assets: &mut Assets) -> Result<(), Error> {
+        self.open.fill(Extent::new(stage.projection.all_rows()));
+        self.traverse(stage, assets)?;
+        self.planes.sort(&mut self.arena, stage.world.catalog.sky_flat)?;
+        if self.holds(Part::Masked) {
+            self.billboards.finish(&mut self.arena, stage, assets)?;
+        }
         Ok(())
+    }
+
+    #[inline]
+    fn paint(&mut self, stage: &Stage, assets: &mut Assets, brush: &mut Brush<G>) -> Result<(), Error> {
+        self.tiers.paint(&mut self.arena, stage, assets, brush)?;
+        self.planes.paint(&self.arena, &mut self.spans, stage, assets, brush)?;
+        self.paint_masked(stage, assets, brush)
     }
 }

@@ -1,18 +1,18 @@
 //! What the walls leave for the masked pass: how they hide things, and their see-through middles.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 
-use doom_world::{Fixed, LineFlags, OutOfMemory, Sector, Seg, TextureId, table::push};
+use bytemuck::{Pod, Zeroable};
+use doom_world::{Fixed, LineFlags, Sector, Seg, TextureId};
 
 use super::Stage;
-use super::extents::Run;
-use super::list::append;
+use super::arena::{Linked, Ref, Run};
 use super::mapping::Mapping;
 
 /// Which things behind a wall its opening cuts: the feet of those that stand below `sill`, and
 /// the heads of those that reach above `lintel`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Silhouette {
     pub sill: Fixed,
     pub lintel: Fixed,
@@ -33,40 +33,42 @@ impl Silhouette {
     }
 }
 
-/// A stretch of wall that may stand before things.
-#[derive(Clone, Copy)]
+/// A stretch of wall that may stand before things. These make up the arena's stack.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Occluder {
-    /// Its columns, and unless it is solid, the rows that were open just behind it.
+    /// The rows that were open just behind it. Bare if it is solid.
     pub opening: Run,
     pub smallest_scale: Fixed,
     pub largest_scale: Fixed,
     pub silhouette: Silhouette,
-    pub seg: u16,
-    pub solid: bool,
+    pub seg: u32,
 }
 
 impl Occluder {
     #[inline]
     pub fn solid(seg: u16, scales: [Fixed; 2], columns: Range<usize>) -> Self {
-        Self { solid: true, ..Self::with_opening(seg, scales, Silhouette::CUTS_ALL, Run::bare(columns)) }
+        Self::with_opening(seg, scales, Silhouette::CUTS_ALL, Run::bare(columns))
     }
 
     #[inline]
     pub fn with_opening(seg: u16, [one, other]: [Fixed; 2], silhouette: Silhouette, opening: Run) -> Self {
         let (smallest_scale, largest_scale) = (one.min(other), one.max(other));
-        Self { opening, smallest_scale, largest_scale, silhouette, seg, solid: false }
+        Self { opening, smallest_scale, largest_scale, silhouette, seg: seg.into() }
     }
 }
 
 /// The texture that hangs in an opening, such as a grate.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Curtain {
     /// The rows in which it shows. A column is emptied once it is painted.
     pub unpainted: Run,
     pub mapping: Mapping,
     pub texture: TextureId,
-    /// Its occluder.
-    pub wall: u16,
+    pub padding: u16,
+    pub wall: Ref<Occluder>,
+    pub nearer: Ref<Curtain>,
     /// The texture's row at the horizon.
     pub horizon_texel: Fixed,
 }
@@ -78,7 +80,7 @@ impl Curtain {
         seg: &Seg,
         back: &Sector,
         mut mapping: Mapping,
-        wall: u16,
+        wall: Ref<Occluder>,
         unpainted: Run,
     ) -> Self {
         let (front, side, catalog) =
@@ -89,29 +91,14 @@ impl Curtain {
             false => front.ceiling.min(back.ceiling),
         };
         mapping.level = stage.lighting.of_wall(front.light, seg);
-        Self { unpainted, mapping, texture, wall, horizon_texel: top - stage.eye_z() + side.y_offset.into() }
+        let horizon_texel = top - stage.eye_z() + side.y_offset.into();
+        Self { unpainted, mapping, texture, padding: 0, wall, nearer: Ref::NONE, horizon_texel }
     }
 }
 
-/// Both lists run from front to back.
-#[derive(Default)]
-pub struct Occluders {
-    pub walls: Vec<Occluder>,
-    pub curtains: Vec<Curtain>,
-}
-
-impl Occluders {
-    pub fn clear(&mut self) {
-        self.walls.clear();
-        self.curtains.clear();
-    }
-
+impl Linked for Curtain {
     #[inline]
-    pub fn add(&mut self, occluder: Occluder) -> Result<u16, OutOfMemory> {
-        append(&mut self.walls, occluder)
-    }
-
-    pub fn hang(&mut self, curtain: Curtain) -> Result<(), OutOfMemory> {
-        push(&mut self.curtains, curtain)
+    fn next(&self) -> Ref<Self> {
+        self.nearer
     }
 }

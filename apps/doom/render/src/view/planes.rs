@@ -4,14 +4,14 @@
 //! which runs share a plane. That follows vanilla: a run joins the first plane that looks the same,
 //! unless that plane already has some column of the wall that bounds the run.
 
-use alloc::vec::Vec;
-use core::{iter, ops::Range};
+use core::ops::Range;
 
-use doom_world::{Fixed, FlatId, Id, OutOfMemory, table::push};
+use bytemuck::{Pod, Zeroable};
+use doom_world::{Fixed, FlatId, Id, OutOfMemory};
 
+use super::arena::{Arena, Linked, Order, Ref, Run};
 use super::brush::Brush;
-use super::extents::{Extents, Run};
-use super::list::{NONE, append};
+use super::grid::Grid;
 use super::spans::{Spans, paint_sky};
 use super::surfaces::Surface;
 use super::{Assets, Stage};
@@ -19,142 +19,153 @@ use crate::Error;
 
 const BUCKETS: usize = 32;
 
-#[derive(Clone, Copy)]
-pub struct PlaneId(u16);
-
-#[derive(Clone, Copy)]
-struct Plane {
-    height: Fixed,
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Plane {
+    pub height: Fixed,
     flat: FlatId,
-    light: i16,
-    next_in_bucket: u16,
-    /// Its runs are listed from left to right.
-    first_run: u16,
+    pub light: i16,
+    next_in_bucket: Ref<Plane>,
+    earlier: Ref<Plane>,
+    leftmost: Ref<Link>,
 }
 
-#[derive(Clone, Copy)]
+impl Plane {
+    /// From left to right.
+    #[inline]
+    pub fn runs(&self, arena: &Arena) -> impl Iterator<Item = Run> {
+        arena.list(self.leftmost).map(|(_, link)| link.run)
+    }
+}
+
+impl Linked for Plane {
+    #[inline]
+    fn next(&self) -> Ref<Self> {
+        self.earlier
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Link {
     run: Run,
-    next: u16,
+    to_the_right: Ref<Link>,
 }
 
-#[derive(Default)]
+impl Linked for Link {
+    #[inline]
+    fn next(&self) -> Ref<Self> {
+        self.to_the_right
+    }
+}
+
 pub struct Planes {
-    planes: Vec<Plane>,
-    links: Vec<Link>,
-    buckets: [u16; BUCKETS],
-    /// Flats and planes, in the order of painting.
-    order: Vec<(FlatId, u16)>,
-    spans: Spans,
+    latest: Ref<Plane>,
+    buckets: [Ref<Plane>; BUCKETS],
+    /// That of painting.
+    order: Order<Plane>,
     /// Set where a ceiling lies below its floor. The order of painting then shows.
     pub may_overlap: bool,
 }
 
 impl Planes {
-    pub fn clear(&mut self) {
-        self.planes.clear();
-        self.links.clear();
-        self.buckets = [NONE; BUCKETS];
-        self.may_overlap = false;
-    }
+    pub const EMPTY: Self =
+        Self { latest: Ref::NONE, buckets: [Ref::NONE; _], order: Order::EMPTY, may_overlap: false };
 
     #[inline(never)]
-    pub fn find(&mut self, height: Fixed, flat: FlatId, light: i16) -> Result<PlaneId, OutOfMemory> {
+    pub fn find(
+        &mut self,
+        arena: &mut Arena,
+        height: Fixed,
+        flat: FlatId,
+        light: i16,
+    ) -> Result<Ref<Plane>, OutOfMemory> {
         let bucket = (height.0 >> 19 ^ i32::from(light) >> 3) as usize ^ flat.index();
         let bucket = &mut self.buckets[bucket % BUCKETS];
-        let mut index = *bucket;
-        while let Some(plane) = self.planes.get(usize::from(index)) {
+        let mut at = *bucket;
+        while let Some(plane) = arena.get(at) {
             if (plane.height, plane.flat, plane.light) == (height, flat, light) {
-                return Ok(PlaneId(index));
+                return Ok(at);
             }
-            index = plane.next_in_bucket;
+            at = plane.next_in_bucket;
         }
-        *bucket = append(
-            &mut self.planes,
-            Plane { height, flat, light, next_in_bucket: *bucket, first_run: NONE },
-        )?;
-        Ok(PlaneId(*bucket))
+        let plane =
+            Plane { height, flat, light, next_in_bucket: *bucket, earlier: self.latest, leftmost: Ref::NONE };
+        self.latest = arena.put(plane)?;
+        *bucket = self.latest;
+        Ok(self.latest)
     }
 
     /// The plane itself if it has none of these columns yet, or else a new one like it.
     #[inline(never)]
-    pub fn with_room_for(&mut self, id: PlaneId, columns: Range<usize>) -> Result<PlaneId, OutOfMemory> {
-        let plane = self.planes[usize::from(id.0)];
-        if runs(&self.links, plane).any(|run| run.overlaps(columns.clone())) {
-            return append(&mut self.planes, Plane { first_run: NONE, ..plane }).map(PlaneId);
-        }
-        Ok(id)
-    }
-
-    #[inline(never)]
-    pub fn add_run(&mut self, id: PlaneId, run: Run) -> Result<(), OutOfMemory> {
-        let first_run = &mut self.planes[usize::from(id.0)].first_run;
-        let (mut previous, mut next) = (NONE, *first_run);
-        while let Some(link) = self.links.get(usize::from(next)).filter(|link| link.run.start < run.start) {
-            (previous, next) = (next, link.next);
-        }
-        let added = append(&mut self.links, Link { run, next })?;
-        *self.links.get_mut(usize::from(previous)).map_or(first_run, |link| &mut link.next) = added;
-        Ok(())
-    }
-
-    pub fn surfaces(&self, stage: &Stage) -> impl Iterator<Item = (Run, Surface)> {
-        self.planes.iter().flat_map(move |&plane| {
-            let flat = Surface::Flat { height_from_eye: plane.height - stage.eye_z() };
-            let surface = if plane.flat == stage.world.catalog.sky_flat { Surface::Sky } else { flat };
-            runs(&self.links, plane).map(move |run| (run, surface))
-        })
-    }
-
-    #[inline(never)]
-    pub fn paint<const STRIDE: usize>(
+    pub fn with_room_for(
         &mut self,
-        stage: &Stage,
-        assets: &mut Assets,
-        extents: &Extents,
-        brush: &mut Brush<STRIDE>,
-    ) -> Result<(), Error> {
-        let catalog = &stage.world.catalog;
-        self.sort(catalog.sky_flat)?;
-        if self.may_overlap {
-            brush.claim_all();
+        arena: &mut Arena,
+        at: Ref<Plane>,
+        columns: Range<usize>,
+    ) -> Result<Ref<Plane>, OutOfMemory> {
+        let plane = &arena[at];
+        let beside = plane.runs(arena).find(|run| run.columns().end > columns.start);
+        if beside.is_none_or(|run| run.columns().start >= columns.end) {
+            return Ok(at);
         }
-        for &(flat, index) in &self.order {
-            let plane = self.planes[usize::from(index)];
-            if flat == catalog.sky_flat {
-                let sky = assets.graphics.wall(assets.library, catalog, stage.world.sky)?;
-                runs(&self.links, plane).for_each(|run| paint_sky(stage, sky, run, extents, brush));
-            } else {
-                let texels =
-                    assets.graphics.flat(assets.library, catalog.flats[catalog.flat_gallery.shown(flat)])?;
-                self.spans.sweep(runs(&self.links, plane), extents, stage.projection.height)?;
-                self.spans.paint(stage, texels, plane.height, plane.light, brush);
-            }
-        }
-        Ok(())
+        self.latest = arena.put(Plane { earlier: self.latest, leftmost: Ref::NONE, ..*plane })?;
+        Ok(self.latest)
     }
 
     /// Puts the sky first, since it is painted in columns like the walls before it, and the planes
     /// of one flat together, so that it is fetched once.
     #[inline]
-    fn sort(&mut self, sky: FlatId) -> Result<(), OutOfMemory> {
-        self.order.clear();
-        for (index, plane) in (0..).zip(&self.planes).filter(|(_, plane)| plane.first_run != NONE) {
-            let mut place = self.order.len();
-            if !self.may_overlap {
-                let after_alike =
-                    || self.order.iter().rposition(|&(flat, _)| flat == plane.flat).map(|last| last + 1);
-                place = if plane.flat == sky { 0 } else { after_alike().unwrap_or(place) };
+    pub fn sort(&mut self, arena: &mut Arena, sky: FlatId) -> Result<(), OutOfMemory> {
+        let rank = |flat: FlatId| if self.may_overlap || flat == sky { 0 } else { 1 + flat.index() as u32 };
+        self.order =
+            arena.order(self.latest, |plane| (!plane.leftmost.is_none()).then(|| rank(plane.flat)))?;
+        Ok(())
+    }
+
+    pub fn surfaces(&self, arena: &Arena, stage: &Stage) -> impl Iterator<Item = (Run, Surface)> {
+        arena.list(self.latest).flat_map(move |(_, plane)| {
+            let flat = Surface::Flat { height_from_eye: plane.height - stage.eye_z() };
+            let surface = if plane.flat == stage.world.catalog.sky_flat { Surface::Sky } else { flat };
+            plane.runs(arena).map(move |run| (run, surface))
+        })
+    }
+
+    #[inline(never)]
+    pub fn paint<G: Grid>(
+        &self,
+        arena: &Arena,
+        spans: &mut Spans,
+        stage: &Stage,
+        assets: &mut Assets,
+        brush: &mut Brush<G>,
+    ) -> Result<(), Error> {
+        let catalog = &stage.world.catalog;
+        if self.may_overlap {
+            brush.claim_all();
+        }
+        for plane in self.order.entries().map(|entry| &arena[arena[entry]]) {
+            if plane.flat == catalog.sky_flat {
+                let sky = assets.graphics.wall(assets.library, catalog, stage.world.sky)?;
+                plane.runs(arena).for_each(|run| paint_sky(stage, sky, run, arena, brush));
+            } else {
+                let lump = catalog.flats[catalog.flat_gallery.shown(plane.flat)];
+                spans.paint(stage, arena, plane, assets.graphics.flat(assets.library, lump)?, brush);
             }
-            push(&mut self.order, (plane.flat, index))?;
-            (place + 1..self.order.len()).rev().for_each(|at| self.order.swap(at - 1, at));
         }
         Ok(())
     }
 }
 
-#[inline]
-fn runs(links: &[Link], plane: Plane) -> impl Iterator<Item = Run> {
-    let link = |index: u16| links.get(usize::from(index));
-    iter::successors(link(plane.first_run), move |previous| link(previous.next)).map(|link| link.run)
+#[inline(never)]
+pub fn add_run(arena: &mut Arena, plane: Ref<Plane>, run: Run) -> Result<(), OutOfMemory> {
+    let leftmost = arena[plane].leftmost;
+    let before = arena.list(leftmost).take_while(|(_, link)| link.run.start < run.start).last();
+    let (before, to_the_right) = before.map_or((Ref::NONE, leftmost), |(at, link)| (at, link.to_the_right));
+    let added = arena.put(Link { run, to_the_right })?;
+    match arena.get_mut(before) {
+        Some(link) => link.to_the_right = added,
+        None => arena[plane].leftmost = added,
+    }
+    Ok(())
 }

@@ -1,12 +1,19 @@
-use alloc::vec::Vec;
+use alloc::borrow::Cow;
+use core::ops::Range;
 
-use doom_world::{Angle, FINE_ANGLES, Fixed, cosine, sine, tangent};
+use doom_world::{Angle, FINE_ANGLES, Fixed, cosine, sine, tabulate, tangent};
 
-use super::Extent;
-use super::light::Ramp;
-use crate::{Rect, Resolution};
+use super::light::{ByScale, LEVELS, by_scale};
+use super::trig::{Factor, HALF_TURN, QUARTER_TURN, TANGENTS};
+use crate::{HEIGHT, Rect, Resolution, WIDTH};
 
-const FINE_QUARTER: usize = FINE_ANGLES / 4;
+/// The tables of a window that is 320 pixels wide take no heap.
+const USUAL: Lens = Lens::new(WIDTH as usize);
+static USUAL_BEARINGS: [u16; WIDTH as usize] = tabulate!(WIDTH as usize, |column| USUAL.bearing(column));
+static USUAL_RAYS: [Ray; WIDTH as usize] = tabulate!(WIDTH as usize, |column| USUAL.ray(column));
+static USUAL_ROW_DEPTHS: [Fixed; HEIGHT as usize] =
+    tabulate!(HEIGHT as usize, |row| USUAL.row_depth(row as i32 - HEIGHT / 2));
+static USUAL_LIGHT: [ByScale; LEVELS] = tabulate!(LEVELS, |level| by_scale(level, WIDTH));
 
 /// The ray through a column.
 #[derive(Clone, Copy)]
@@ -19,12 +26,6 @@ pub struct Ray {
 }
 
 impl Ray {
-    fn new(bearing: u16) -> Self {
-        // Vanilla reads two places of its table for these, and they need not agree in the last bit.
-        let secant = Fixed::ONE / cosine(bearing.into()).abs();
-        Self { bearing, cosine: sine((FINE_QUARTER + usize::from(bearing)) % FINE_ANGLES).0 as u16, secant }
-    }
-
     /// Its fine angle in a view along `facing`.
     #[inline]
     pub fn fine(self, facing: usize) -> usize {
@@ -37,9 +38,57 @@ impl Ray {
     }
 }
 
-/// How directions and distances fall on the pixels of a window with a 90-degree view.
+/// Spreads a 90-degree view over some columns.
+#[derive(Clone, Copy)]
+struct Lens {
+    centre: Fixed,
+    /// Columns for each unit of slope. The tables sample the middle of each fine angle, so this is
+    /// not quite `centre`.
+    power: Fixed,
+}
+
+const fn quotient(dividend: Fixed, divisor: Fixed) -> Fixed {
+    Fixed((((dividend.0 as i64) << 16) / divisor.0 as i64) as i32)
+}
+
+impl Lens {
+    const fn new(width: usize) -> Self {
+        let centre = Fixed::from_int(width as i32 / 2);
+        Self { centre, power: quotient(centre, tangent(QUARTER_TURN + QUARTER_TURN / 2)) }
+    }
+
+    /// The first column at or right of a fine angle, which is counted from 90 degrees to the right.
+    #[inline]
+    const fn column(self, fine: usize) -> i32 {
+        (self.centre.0 + 0xffff - Factor::new(self.power).times(Fixed(TANGENTS[fine])).0) >> 16
+    }
+
+    /// The fine angle from the middle.
+    const fn bearing(self, column: usize) -> u16 {
+        let (mut right, mut left) = (QUARTER_TURN / 4, HALF_TURN - QUARTER_TURN / 4);
+        while right < left {
+            let middle = right.midpoint(left);
+            if self.column(middle) <= column as i32 { left = middle } else { right = middle + 1 }
+        }
+        ((left + FINE_ANGLES - QUARTER_TURN) % FINE_ANGLES) as u16
+    }
+
+    const fn ray(self, column: usize) -> Ray {
+        let bearing = self.bearing(column);
+        // Vanilla reads two places of its table for these, and they need not agree in the last bit.
+        let secant = quotient(Fixed::ONE, cosine(bearing as usize).abs());
+        Ray { bearing, cosine: sine((QUARTER_TURN + bearing as usize) % FINE_ANGLES).0 as u16, secant }
+    }
+
+    const fn row_depth(self, below_horizon: i32) -> Fixed {
+        quotient(self.centre, Fixed(Fixed::from_int(below_horizon).0 + Fixed::ONE.0 / 2).abs())
+    }
+}
+
+/// How directions and distances fall on the pixels of a window.
 pub struct Projection {
     pub window: Rect,
+    pub resolution: Resolution,
     pub width: usize,
     pub height: usize,
     /// Half the width, which is also the distance from the eye to the screen.
@@ -47,83 +96,76 @@ pub struct Projection {
     pub horizon: i32,
     /// The angle from the middle to the left edge.
     pub half_view: Angle,
-    /// By fine angle, counted from 90 degrees to the right: the first column at or right of it.
-    columns: Vec<u16>,
+    /// The column of that angle to the right.
+    right_edge: usize,
+    lens: Lens,
     /// By column, the fine angle from the middle. Walls read these alone, so they lie apart.
-    pub bearings: Vec<u16>,
-    pub rays: Vec<Ray>,
+    pub bearings: Cow<'static, [u16]>,
+    pub rays: Cow<'static, [Ray]>,
     /// By row, the depth of a flat for each unit of its height from the eye.
-    pub row_depths: Vec<Fixed>,
-    pub ramps: Vec<Ramp>,
+    pub row_depths: Cow<'static, [Fixed]>,
+    pub light: Cow<'static, [ByScale]>,
 }
 
 impl Projection {
     #[cold]
     pub fn new(window: Rect, resolution: Resolution) -> Self {
         let [width, height] = [window.width, window.height].map(|units| units as usize * resolution.scale());
-        let (centre, horizon) = (Fixed::from_int(width as i32 / 2), height as i32 / 2);
-
-        // The tables sample the middle of each fine angle, so this is not quite `centre`.
-        let lens = centre / tangent(FINE_QUARTER + FINE_QUARTER / 2);
-        let column_of = |fine| {
-            let slope = tangent(fine).clamp(Fixed::from_int(-2), Fixed::from_int(2));
-            (centre - slope * lens + Fixed(0xffff)).to_int()
-        };
-        let mut fine = 2 * FINE_QUARTER - 1;
-        let mut bearing_of = |column| {
-            while column_of(fine - 1) <= column {
-                fine -= 1;
-            }
-            ((fine + FINE_ANGLES - FINE_QUARTER) % FINE_ANGLES) as u16
-        };
-        let bearings: Vec<_> = (0..width as i32).map(&mut bearing_of).collect();
-        let row_depth = |row| centre / (Fixed::from_int(row - horizon) + (Fixed::ONE >> 1)).abs();
+        let (lens, horizon) = (Lens::new(width), height as i32 / 2);
+        let half_view = usize::from(lens.bearing(0));
+        let is_usual = (window.width, resolution) == (WIDTH, Resolution::Original);
+        let usual_rows = USUAL_ROW_DEPTHS.get((HEIGHT / 2 - horizon) as usize..).unwrap_or_default();
+        fn table<T: Clone>(usual: Option<&'static [T]>, all: impl Iterator<Item = T>) -> Cow<'static, [T]> {
+            usual.map_or_else(|| all.collect(), Cow::Borrowed)
+        }
         Self {
             window,
+            resolution,
             width,
             height,
-            focal_length: centre,
+            focal_length: lens.centre,
             horizon,
-            half_view: Angle(u32::from(bearings[0]) << 19),
-            columns: (0..2 * FINE_QUARTER)
-                .map(|fine| column_of(fine).clamp(0, width as i32) as u16)
-                .collect(),
-            rays: bearings.iter().copied().map(Ray::new).collect(),
-            row_depths: (0..height as i32).map(row_depth).collect(),
-            ramps: Ramp::table(window.width, resolution),
-            bearings,
+            half_view: Angle((half_view as u32) << 19),
+            right_edge: lens.column(QUARTER_TURN - half_view) as usize,
+            lens,
+            bearings: table(is_usual.then_some(&USUAL_BEARINGS), (0..width).map(|it| lens.bearing(it))),
+            rays: table(is_usual.then_some(&USUAL_RAYS), (0..width).map(|it| lens.ray(it))),
+            row_depths: table(
+                is_usual.then_some(usual_rows),
+                (-horizon..horizon).map(|it| lens.row_depth(it)),
+            ),
+            light: table(is_usual.then_some(&USUAL_LIGHT), (0..LEVELS).map(|it| by_scale(it, window.width))),
         }
     }
 
-    pub fn all_rows(&self) -> Extent {
-        Extent { top: 0, bottom: self.height as u16 }
+    #[inline]
+    pub fn all_rows(&self) -> Range<i32> {
+        0..self.height as i32
     }
 
     /// The columns between two angles from the line of sight, the left one first.
     /// They must be less than half a turn apart.
     #[inline]
-    pub fn columns_between(&self, left: Angle, right: Angle) -> core::ops::Range<usize> {
+    pub fn columns_between(&self, left: Angle, right: Angle) -> Range<usize> {
         let span = left - right;
         let whole_view = self.half_view + self.half_view;
-        let clip = |angle: Angle| {
-            let from_far_edge = angle + self.half_view;
-            match from_far_edge > whole_view {
-                true => (from_far_edge - whole_view < span).then_some(self.half_view),
-                false => Some(angle),
-            }
+        // The column of an angle, where `edge` stands for all beyond the view.
+        let column = |from_far_edge: Angle, angle: Angle, edge: usize| match from_far_edge > whole_view {
+            true => (from_far_edge - whole_view < span).then_some(edge),
+            false => Some(self.lens.column((angle + Angle::DEG_90).fine() % HALF_TURN).max(0) as usize),
         };
-        let (Some(left), Some(mirrored_right)) = (clip(left), clip(-right)) else { return 0..0 };
-        let column = |angle: Angle| usize::from(self.columns[(angle + Angle::DEG_90).fine()]);
-        column(left)..column(-mirrored_right)
+        let Some(start) = column(self.half_view + left, left, 0) else { return 0..0 };
+        let Some(end) = column(self.half_view - right, right, self.right_edge) else { return 0..0 };
+        start..end.min(self.width)
     }
 
     /// Pixels to a unit of the 320x200 screen, which is how the weapon and the sky are scaled.
     pub fn screen_scale(&self) -> Fixed {
-        Fixed::from_int(self.width as i32) / crate::WIDTH
+        Fixed::from_int(self.width as i32) / WIDTH
     }
 
     /// The inverse of [`screen_scale`](Self::screen_scale).
     pub fn screen_step(&self) -> Fixed {
-        Fixed::from_int(crate::WIDTH) / self.width as i32
+        Fixed::from_int(WIDTH) / self.width as i32
     }
 }

@@ -10,10 +10,6 @@ const WORDS: usize = Resolution::Double.width() / 32;
 pub struct SolidColumns([u32; WORDS]);
 
 impl SolidColumns {
-    pub fn clear(&mut self) {
-        self.0 = [0; WORDS];
-    }
-
     #[inline]
     pub fn hide(&self, columns: Range<usize>) -> bool {
         self.first(false, columns.clone()) >= columns.end

@@ -1,101 +1,113 @@
 //! Paints a plane: a flat row by row, the sky column by column.
 
-use alloc::vec::Vec;
+use core::mem;
+use core::ops::Range;
 
-use doom_world::{Fixed, OutOfMemory, Point, cosine, sine, table::push};
+use doom_world::{Fixed, OutOfMemory, Point};
 
 use super::Stage;
+use super::arena::{Arena, Run, carve};
 use super::brush::{Brush, by_strip};
-use super::extents::{Extent, Extents, Run};
+use super::grid::{Extent, Grid};
+use super::planes::Plane;
+use super::trig::{Factor, direction};
 use crate::Flat;
 use crate::texture::WallTexture;
 
 /// The sky's row at the horizon.
 const SKY_HORIZON: Fixed = Fixed::from_int(100);
+/// Spans are found and painted so many at a time, since each of the two loops needs all the registers.
+const BATCH: usize = 42;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 struct Span {
     row: u16,
     start: u16,
     end: u16,
 }
 
-/// One plane's runs of columns, turned into spans of rows.
-#[derive(Default)]
-pub struct Spans {
-    spans: Vec<Span>,
+/// Turns a plane's runs of columns into spans of rows.
+pub struct Spans<'a> {
+    batch: &'a mut [Span],
     /// The column in which each row's span began.
-    starts: Vec<u16>,
+    starts: &'a mut [u16],
 }
 
-impl Spans {
+impl<'a> Spans<'a> {
+    #[inline]
+    pub fn new(stage: &Stage, words: &mut &'a mut [u32]) -> Result<Self, OutOfMemory> {
+        Ok(Self { batch: carve(words, BATCH)?, starts: carve(words, stage.projection.height)? })
+    }
+
     /// Sweeps the runs from left to right. A row's span starts where the extents take that row
     /// in, and ends where they let it go.
-    #[inline]
-    pub fn sweep(
+    #[inline(never)]
+    pub fn paint<G: Grid>(
         &mut self,
-        runs: impl Iterator<Item = Run>,
-        extents: &Extents,
-        rows: usize,
-    ) -> Result<(), OutOfMemory> {
-        self.spans.clear();
-        self.starts.resize(rows, 0);
-        let (mut end, mut last) = (0, Extent::default());
-        for run in runs {
-            if run.start != end {
-                self.follow(end, core::mem::take(&mut last), &[Extent::default()])?;
-            }
-            (end, last) = (run.end, self.follow(run.start, last, extents.of(run))?);
-        }
-        self.follow(end, last, &[Extent::default()]).map(drop)
-    }
-
-    /// Goes from one extent through those of the columns from `start` on, and gives the last.
-    #[inline(never)]
-    fn follow(&mut self, start: u16, mut current: Extent, extents: &[Extent]) -> Result<Extent, OutOfMemory> {
-        let (spans, starts) = (&mut self.spans, &mut self.starts[..]);
-        let mut rest = bytemuck::cast_slice::<_, u32>(extents).iter();
-        while let Some(&next) = rest.find(|&&bits| bits != bytemuck::cast(current)) {
-            let (column, next): (_, Extent) =
-                (usize::from(start) + extents.len() - rest.len() - 1, bytemuck::cast(next));
-            let (from, to) = (core::mem::replace(&mut current, next).rows(), next.rows());
-            let mut end =
-                |row: usize| push(spans, Span { row: row as u16, start: starts[row], end: column as u16 });
-            (from.start..from.end.min(to.start)).try_for_each(&mut end)?;
-            (from.start.max(to.end)..from.end).try_for_each(&mut end)?;
-            (to.start..to.end.min(from.start)).for_each(|row| starts[row] = column as u16);
-            (to.start.max(from.end)..to.end).for_each(|row| starts[row] = column as u16);
-        }
-        Ok(current)
-    }
-
-    #[inline(never)]
-    pub fn paint<const STRIDE: usize>(
-        &self,
         stage: &Stage,
+        arena: &Arena,
+        plane: &Plane,
         texels: &Flat,
-        height: Fixed,
-        light: i16,
-        brush: &mut Brush<STRIDE>,
+        brush: &mut Brush<G>,
     ) {
-        let (projection, eye, facing, across) =
-            (stage.projection, stage.eye(), stage.angle().fine(), stage.across);
-        let (height_from_eye, level) = ((height - stage.eye_z()).abs(), stage.lighting.of_sector(light));
-        for span in &self.spans {
-            let (row, columns) = (usize::from(span.row), usize::from(span.start)..span.end.into());
-            let depth = height_from_eye * projection.row_depths[row];
-            let ray = projection.rays[columns.start];
-            let (distance, fine) = (depth * ray.secant, ray.fine(facing));
-            let start = Point::new(eye.x + cosine(fine) * distance, -eye.y - sine(fine) * distance);
-            brush.span(
-                row,
-                columns,
-                texels,
-                stage.lighting.at_depth(level, depth),
-                pack(start),
-                pack(across * depth),
-            );
+        let (batch, starts, mut found) = (&mut self.batch[..BATCH], &mut *self.starts, 0);
+        let mut end = |starts: &[u16], rows: Range<i32>, column: usize| {
+            for row in rows {
+                if found >= BATCH {
+                    core::hint::cold_path();
+                    paint_spans(stage, plane, texels, batch, brush);
+                    found = 0;
+                }
+                batch[found] = Span { row: row as u16, start: starts[row as usize], end: column as u16 };
+                found += 1;
+            }
+        };
+        let begin = |starts: &mut [u16], rows: Range<i32>, column: usize| {
+            rows.for_each(|row| starts[row as usize] = column as u16)
+        };
+        let (mut column, mut current) = (0, G::Extent::default());
+        for run in plane.runs(arena) {
+            if run.columns().start != column {
+                end(starts, current.top()..current.bottom(), column);
+                current = G::Extent::default();
+            }
+            column = run.columns().end;
+            let mut rest = arena.extents::<G::Extent>(run).iter();
+            while let Some(&to) = rest.find(|&next| *next != current) {
+                let (from, column) = (mem::replace(&mut current, to), column - rest.len() - 1);
+                if from.top() < to.top() {
+                    end(starts, from.top()..from.bottom().min(to.top()), column);
+                } else {
+                    begin(starts, to.top()..to.bottom().min(from.top()), column);
+                }
+                if to.bottom() < from.bottom() {
+                    end(starts, from.top().max(to.bottom())..from.bottom(), column);
+                } else {
+                    begin(starts, to.top().max(from.bottom())..to.bottom(), column);
+                }
+            }
         }
+        end(starts, current.top()..current.bottom(), column);
+        paint_spans(stage, plane, texels, &batch[..found], brush);
+    }
+}
+
+#[inline(never)]
+fn paint_spans<G: Grid>(stage: &Stage, plane: &Plane, texels: &Flat, spans: &[Span], brush: &mut Brush<G>) {
+    let (projection, eye, facing) = (stage.projection, stage.eye(), stage.angle().fine());
+    let (row_depths, rays) = (&*projection.row_depths, &*projection.rays);
+    let height_from_eye = Factor::new((plane.height - stage.eye_z()).abs());
+    let ramp = stage.lighting.by_depth(stage.lighting.of_sector(plane.light));
+    let across = [stage.across.x, stage.across.y].map(|it| i64::from(it.0 << 16));
+    for span in spans {
+        let (row, columns) = (usize::from(span.row), usize::from(span.start)..span.end.into());
+        let (depth, ray) = (height_from_eye.times(row_depths[row]), rays[columns.start]);
+        let distance = Factor::new(ray.secant).times(depth);
+        let [x, y] = direction(ray.fine(facing)).map(|it| it.times(distance));
+        let position = pack(Point::new(eye.x + x, -eye.y - y));
+        let [x, y] = across.map(|it| Fixed(((it * i64::from(depth.0)) >> 32) as i32));
+        brush.span(row, columns, texels, ramp.at(depth), position, pack(Point::new(x, y)));
     }
 }
 
@@ -107,23 +119,17 @@ fn pack(point: Point) -> u32 {
 
 /// The sky ignores light and power-ups, and goes round four times in a turn.
 #[inline(never)]
-pub fn paint_sky<const STRIDE: usize>(
-    stage: &Stage,
-    sky: WallTexture,
-    run: Run,
-    extents: &Extents,
-    brush: &mut Brush<STRIDE>,
-) {
+pub fn paint_sky<G: Grid>(stage: &Stage, sky: WallTexture, run: Run, arena: &Arena, brush: &mut Brush<G>) {
     let projection = stage.projection;
     let step = projection.screen_step();
     for run in by_strip(run.columns()).map(|columns| run.within(columns)) {
-        brush.in_bands(run.start.into(), extents.of(run), |brush, start, extents| {
+        brush.in_bands(run.start.into(), arena.extents(run), |brush, start, extents| {
             let shade = &brush.shades_at(start).lit[0];
             brush.claim_columns(start, extents);
             for (column, &extent) in (start..).zip(extents) {
                 let texels = sky.column((projection.rays[column].fine(stage.angle().fine()) >> 3) as i32);
-                let first_texel = SKY_HORIZON + step * (i32::from(extent.top) - projection.horizon);
-                brush.pen().column(column, extent, texels, shade, first_texel, step);
+                let first_texel = SKY_HORIZON + step * (extent.top() - projection.horizon);
+                brush.pen().column(column, extent.rows(), texels, shade, first_texel, step);
             }
         });
     }

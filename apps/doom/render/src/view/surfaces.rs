@@ -2,10 +2,13 @@
 
 use alloc::vec::Vec;
 
-use doom_world::{Fixed, Line, LineId, Map, OutOfMemory, Vertex, table::filled};
+use doom_world::{
+    Fixed, Line, LineId, Map, OutOfMemory, Vertex,
+    table::{filled, push},
+};
 
-use super::extents::{Extent, Run};
-use super::list::append;
+use super::arena::Run;
+use super::grid::{Extent, Original, ShortExtent};
 use super::mapping::Mapping;
 use super::{Projection, Scene, Stage};
 
@@ -20,7 +23,7 @@ pub enum Surface {
 /// Where a surface shows in a column.
 #[derive(Clone, Copy, Default)]
 pub struct Patch {
-    pub extent: Extent,
+    pub extent: ShortExtent,
     pub surface: u16,
 }
 
@@ -34,8 +37,8 @@ pub struct Surfaces<'a> {
 }
 
 impl<'a> Surfaces<'a> {
-    pub fn new(scene: &Scene, stage: &'a Stage) -> Result<Self, OutOfMemory> {
-        let runs = || scene.tiers.surfaces().chain(scene.planes.surfaces(stage));
+    pub fn new(scene: &Scene<Original>, stage: &'a Stage) -> Result<Self, OutOfMemory> {
+        let runs = || scene.tiers.surfaces(&scene.arena).chain(scene.planes.surfaces(&scene.arena, stage));
         let mut starts = filled(0, stage.projection.width + 1)?;
         runs().for_each(|(run, _): (Run, _)| starts[run.columns()].iter_mut().for_each(|count| *count += 1));
         let mut total = 0;
@@ -47,10 +50,11 @@ impl<'a> Surfaces<'a> {
         // Filling each column from its end leaves `starts` as its name says.
         let (mut surfaces, mut patches) = (Vec::new(), filled(Patch::default(), total)?);
         for (run, surface) in runs() {
-            let surface = append(&mut surfaces, surface)?;
-            for (start, &extent) in starts[run.columns()].iter_mut().zip(scene.extents.of(run)) {
+            let index = u16::try_from(surfaces.len()).map_err(|_| OutOfMemory)?;
+            push(&mut surfaces, surface)?;
+            for (start, &extent) in starts[run.columns()].iter_mut().zip(scene.arena.extents(run)) {
                 *start -= 1;
-                patches[*start] = Patch { extent, surface };
+                patches[*start] = Patch { extent, surface: index };
             }
         }
         for column in starts.windows(2) {

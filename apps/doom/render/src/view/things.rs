@@ -1,30 +1,33 @@
 //! Projects things and the player's weapon onto the screen.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
 use doom_world::{
-    Angle, Fixed, Flags, Id, OutOfMemory, Point, Power, SectorId, State, StateId, ThingId, table::push,
+    Angle, Fixed, Flags, Id, Layer, OutOfMemory, Point, Power, SectorId, State, StateId, ThingId,
 };
 use wad::{LumpId, PictureHeader};
 
+use super::arena::{Arena, Linked, Order, Ref, carve};
 use super::light::Level;
-use super::list::append;
 use super::{Assets, Stage};
 use crate::{Error, HEIGHT, WIDTH};
 
 const NEAREST_DEPTH: Fixed = Fixed::from_int(4);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Finish {
-    Plain,
-    /// The greens turn into the colour of player 1, 2 or 3.
-    Recoloured(u8),
-    Fuzz,
+/// With 1, 2 or 3, the greens turn into the colour of that player.
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Finish(pub u8);
+
+impl Finish {
+    pub const PLAIN: Self = Self(0);
+    pub const FUZZ: Self = Self(4);
 }
 
 /// A picture that faces the eye.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Billboard {
     start: u16,
     end: u16,
@@ -39,15 +42,27 @@ pub struct Billboard {
     /// The picture's row at the horizon.
     pub horizon_texel: Fixed,
     /// What it shows and where that stands. The weapon is nobody and nowhere.
-    pub thing: ThingId,
+    thing: u32,
     pub at: Point,
     pub feet: Fixed,
+    earlier: Ref<Billboard>,
 }
 
 impl Billboard {
     #[inline]
     pub fn columns(&self) -> Range<usize> {
         self.start.into()..self.end.into()
+    }
+
+    pub fn thing(&self) -> ThingId {
+        ThingId::from_index(self.thing as usize)
+    }
+}
+
+impl Linked for Billboard {
+    #[inline]
+    fn next(&self) -> Ref<Self> {
+        self.earlier
     }
 }
 
@@ -59,44 +74,59 @@ struct Pose {
     bright: bool,
 }
 
-#[derive(Default)]
-pub struct Billboards {
-    pub all: Vec<Billboard>,
-    /// Scales and indices of the things, from back to front. The rest of `all` is the weapon.
-    pub order: Vec<(Fixed, u16)>,
+pub struct Billboards<'a> {
+    latest: Ref<Billboard>,
+    /// From back to front.
+    pub things: Order<Billboard>,
+    pub weapon: [Ref<Billboard>; Layer::COUNT],
+    pub has_fuzz: bool,
     /// A bit for each sector whose things are in.
-    added_sectors: Vec<u32>,
+    added_sectors: &'a mut [u32],
 }
 
-impl Billboards {
-    pub fn clear(&mut self, sectors: usize) -> Result<(), OutOfMemory> {
-        self.all.clear();
-        self.order.clear();
-        self.added_sectors.clear();
-        self.added_sectors.try_reserve(sectors.div_ceil(32)).map_err(|_| OutOfMemory)?;
-        self.added_sectors.resize(sectors.div_ceil(32), 0);
-        Ok(())
+impl<'a> Billboards<'a> {
+    #[inline]
+    pub fn new(stage: &Stage, words: &mut &'a mut [u32]) -> Result<Self, OutOfMemory> {
+        let added_sectors = carve(words, stage.world.sectors.len().div_ceil(32))?;
+        added_sectors.fill(0);
+        Ok(Self {
+            latest: Ref::NONE,
+            things: Order::EMPTY,
+            weapon: [Ref::NONE; _],
+            has_fuzz: false,
+            added_sectors,
+        })
     }
 
     #[inline]
-    pub fn add_sector(&mut self, stage: &Stage, assets: &mut Assets, sector: SectorId) -> Result<(), Error> {
+    pub fn add_sector(
+        &mut self,
+        arena: &mut Arena,
+        stage: &Stage,
+        assets: &mut Assets,
+        sector: SectorId,
+    ) -> Result<(), Error> {
         let (word, bit) = (&mut self.added_sectors[sector.index() / 32], 1 << (sector.index() % 32));
         if *word & bit != 0 {
             return Ok(());
         }
         *word |= bit;
         let level = stage.lighting.of_sector(stage.sector(sector).light);
-        stage.world.things.in_sector(sector).try_for_each(|id| self.add_thing(stage, assets, id, level))
+        stage
+            .world
+            .things
+            .in_sector(sector)
+            .try_for_each(|id| self.add_thing(arena, stage, assets, id, level))
     }
 
     /// Sorts the things and adds the weapon.
     #[inline(never)]
-    pub fn finish(&mut self, stage: &Stage, assets: &mut Assets) -> Result<(), Error> {
-        self.order.sort_unstable();
+    pub fn finish(&mut self, arena: &mut Arena, stage: &Stage, assets: &mut Assets) -> Result<(), Error> {
+        self.things = arena.order(self.latest, |thing| Some(thing.scale.0 as u32))?;
 
         let (world, player, projection) = (stage.world, stage.player, stage.projection);
         let level = stage.lighting.of_sector(stage.sector(world.things[player.body].sector).light);
-        for (sprite, at) in player.sprites.iter().zip(stage.moment.viewpoint.weapon) {
+        for (layer, (sprite, at)) in player.sprites.iter().zip(stage.moment.viewpoint.weapon).enumerate() {
             if sprite.state == StateId::NULL {
                 continue;
             }
@@ -109,12 +139,12 @@ impl Billboards {
             };
             let weapon = Billboard {
                 colormap: pose.colormap(stage, level, Fixed::MAX),
-                finish: if player.shows(Power::Invisibility) { Finish::Fuzz } else { Finish::Plain },
+                finish: if player.shows(Power::Invisibility) { Finish::FUZZ } else { Finish::PLAIN },
                 horizon_texel: Fixed::from_int(HEIGHT / 2) + (Fixed::ONE >> 1) - at.y
                     + pose.header.top.into(),
                 ..weapon
             };
-            push(&mut self.all, weapon)?;
+            self.weapon[layer] = self.put(arena, weapon)?;
         }
         Ok(())
     }
@@ -122,6 +152,7 @@ impl Billboards {
     #[inline(never)]
     fn add_thing(
         &mut self,
+        arena: &mut Arena,
         stage: &Stage,
         assets: &mut Assets,
         id: ThingId,
@@ -144,26 +175,29 @@ impl Billboards {
         };
         let billboard = Billboard {
             colormap: pose.colormap(stage, level, scale),
-            finish: match thing.flags.colour() as u8 {
-                _ if thing.is(Flags::SHADOW) => Finish::Fuzz,
-                0 => Finish::Plain,
-                colour => Finish::Recoloured(colour),
-            },
+            finish: if thing.is(Flags::SHADOW) { Finish::FUZZ } else { Finish(thing.flags.colour() as u8) },
             horizon_texel: here.z + pose.header.top.into() - stage.eye_z(),
-            thing: id,
+            thing: id.index() as u32,
+            earlier: self.latest,
             at: here.at,
             feet: here.z,
             ..billboard
         };
-        let index = append(&mut self.all, billboard)?;
-        Ok(push(&mut self.order, (scale, index))?)
+        self.latest = self.put(arena, billboard)?;
+        Ok(())
+    }
+
+    #[inline]
+    fn put(&mut self, arena: &mut Arena, billboard: Billboard) -> Result<Ref<Billboard>, OutOfMemory> {
+        self.has_fuzz |= billboard.finish == Finish::FUZZ;
+        arena.put(billboard)
     }
 }
 
 impl Pose {
     #[inline]
     fn colormap(&self, stage: &Stage, level: Level, scale: Fixed) -> u8 {
-        (if self.bright { stage.lighting.bright() } else { stage.lighting.ramp(level).at(scale) }) as u8
+        (if self.bright { stage.lighting.bright() } else { stage.lighting.by_scale(level).at(scale) }) as u8
     }
 }
 
@@ -207,14 +241,9 @@ fn place(
         start: columns.start as u16,
         end: columns.end as u16,
         lump: pose.lump,
-        colormap: 0,
-        finish: Finish::Plain,
         scale,
         first_texel: texel + texel_step * (columns.start - first),
         texel_step,
-        horizon_texel: Fixed::ZERO,
-        thing: ThingId::NOBODY,
-        at: Point::ORIGIN,
-        feet: Fixed::ZERO,
+        ..Billboard::zeroed()
     })
 }

@@ -6,29 +6,31 @@ use doom_world::{
     Angle, Bounds, Branch, Fixed, MAX_BSP_DEPTH, NodeId, Point, Seg, Subsector, TextureId, Vertex,
 };
 
+use super::grid::Grid;
 use super::mapping::Sighting;
 use super::wall::Room;
-use super::{Assets, Scene, Stage};
+use super::{Assets, Part, Scene, Stage};
 use crate::Error;
 
-impl Scene {
+impl<G: Grid> Scene<'_, G> {
+    #[inline(never)]
     pub(super) fn traverse(&mut self, stage: &Stage, assets: &mut Assets) -> Result<(), Error> {
         let map = &stage.world.map;
-        // The nodes whose far child is still to come, and which child that is.
-        let mut pending = heapless::Vec::<(NodeId, u8), MAX_BSP_DEPTH>::new();
+        // The nodes whose far child is still to come, and which child that is in the lowest bit.
+        let mut pending = heapless::Vec::<u16, MAX_BSP_DEPTH>::new();
         let mut child = map.root;
         loop {
             match child.get() {
                 Branch::Node(id) => {
                     let node = &map.nodes[id];
                     let near = node.side_of(stage.eye());
-                    pending.push((id, near as u8 ^ 1)).ok();
+                    pending.push(id.0 << 1 | near as u16 ^ 1).ok();
                     child = node.children[near];
                 }
                 Branch::Leaf(id) => {
                     self.visit(stage, assets, &map.subsectors[id])?;
-                    let mut far_children =
-                        core::iter::from_fn(|| pending.pop()).map(|(id, far)| (id, usize::from(far & 1)));
+                    let mut far_children = core::iter::from_fn(|| pending.pop())
+                        .map(|it| (NodeId(it >> 1), usize::from(it & 1)));
                     match far_children.find(|&(id, far)| self.may_show(stage, &map.node_bounds[id][far])) {
                         Some((id, far)) => child = map.nodes[id].children[far],
                         None => return Ok(()),
@@ -45,8 +47,10 @@ impl Scene {
     }
 
     fn visit(&mut self, stage: &Stage, assets: &mut Assets, subsector: &Subsector) -> Result<(), Error> {
-        let mut room = Room::new(stage, stage.sector(subsector.sector), &mut self.planes)?;
-        self.billboards.add_sector(stage, assets, subsector.sector)?;
+        let mut room = self.enter(stage, stage.sector(subsector.sector))?;
+        if self.holds(Part::Masked) {
+            self.billboards.add_sector(&mut self.arena, stage, assets, subsector.sector)?;
+        }
         for (index, seg) in (subsector.first_seg..).zip(stage.world.map.segs_of(subsector)) {
             if clearly_faces_away(seg, stage.eye()) {
                 continue;

@@ -4,33 +4,19 @@ use core::ops::Range;
 
 use doom_world::{Fixed, LineFlags, OutOfMemory, Sector, TextureId};
 
+use super::arena::{Arena, Ref};
+use super::grid::{Extent, Grid};
 use super::mapping::{Mapping, Sighting, project};
 use super::occluders::{Curtain, Occluder, Silhouette};
-use super::planes::{PlaneId, Planes};
-use super::{Extent, Scene, Stage};
+use super::planes::{Plane, add_run};
+use super::{Part, Scene, Stage};
 
 /// The subsector being visited.
 pub struct Room<'a> {
     pub sector: &'a Sector,
     /// `None` if it is seen from the wrong side.
-    ceiling: Option<PlaneId>,
-    floor: Option<PlaneId>,
-}
-
-impl<'a> Room<'a> {
-    #[inline]
-    pub fn new(stage: &Stage, sector: &'a Sector, planes: &mut Planes) -> Result<Self, OutOfMemory> {
-        let sky = stage.world.catalog.sky_flat;
-        let mut plane =
-            |shows: bool, height, flat| shows.then(|| planes.find(height, flat, sector.light)).transpose();
-        let floor = plane(sector.floor < stage.eye_z(), sector.floor, sector.floor_flat)?;
-        let ceiling = plane(
-            sector.ceiling > stage.eye_z() || sector.ceiling_flat == sky,
-            sector.ceiling,
-            sector.ceiling_flat,
-        )?;
-        Ok(Self { sector, ceiling, floor })
-    }
+    ceiling: Option<Ref<Plane>>,
+    floor: Option<Ref<Plane>>,
 }
 
 /// Where a level line on a wall crosses each column in turn, in rows with 12 bits of fraction.
@@ -78,7 +64,29 @@ impl Wall {
     }
 }
 
-impl Scene {
+impl<G: Grid> Scene<'_, G> {
+    #[inline]
+    pub(super) fn enter<'a>(&mut self, stage: &Stage, sector: &'a Sector) -> Result<Room<'a>, OutOfMemory> {
+        let (sky, wanted) = (stage.world.catalog.sky_flat, self.holds(Part::Planes));
+        let mut plane = |shows: bool, height, flat| {
+            let find = || {
+                if wanted {
+                    self.planes.find(&mut self.arena, height, flat, sector.light)
+                } else {
+                    Ok(Ref::NONE)
+                }
+            };
+            shows.then(find).transpose()
+        };
+        let floor = plane(sector.floor < stage.eye_z(), sector.floor, sector.floor_flat)?;
+        let ceiling = plane(
+            sector.ceiling > stage.eye_z() || sector.ceiling_flat == sky,
+            sector.ceiling,
+            sector.ceiling_flat,
+        )?;
+        Ok(Room { sector, ceiling, floor })
+    }
+
     /// `closed` says that nothing shows through the wall.
     #[inline(never)]
     pub(super) fn add_wall(
@@ -110,14 +118,21 @@ impl Scene {
         let ceiling_plane = room.ceiling.as_mut().filter(|_| !same_ceiling);
         let floor_plane = room.floor.as_mut().filter(|_| !same_floor);
         let (ends_ceiling, ends_floor) = (ceiling_plane.is_some(), floor_plane.is_some());
-        self.bound_planes(columns.clone(), ceiling_plane.zip(Some(top)), floor_plane.zip(Some(bottom)))?;
+        if self.holds(Part::Planes) {
+            self.bound_planes(columns.clone(), ceiling_plane.zip(Some(top)), floor_plane.zip(Some(bottom)))?;
+        }
+        let [holds_walls, holds_masked] = [Part::Walls, Part::Masked].map(|part| self.holds(part));
 
         let (start, open) = (columns.start, &mut self.open[columns.clone()]);
-        let (extents, tiers) = (&mut self.extents, &mut self.tiers);
+        let (arena, tiers) = (&mut self.arena, &mut self.tiers);
         let height_of = |texture| Fixed::from_int(catalog.textures[texture].height.into());
-        let mut tier = |run, texture, texture_top: Fixed| {
+        let mut tier = |arena: &mut Arena, run, texture, texture_top: Fixed| {
+            if !holds_walls {
+                arena.discard::<G::Extent>(run);
+                return Ok(());
+            }
             let top_texel = texture_top - wall.eye_z + side.y_offset.into();
-            tiers.add(run, catalog.texture_gallery.shown(texture), top_texel, mapping, seg.line)
+            tiers.add(arena, run, catalog.texture_gallery.shown(texture), top_texel, mapping, seg.line)
         };
         let lower_unpegged = seg.flags.contains(LineFlags::LOWER_UNPEGGED);
         let height = stage.projection.height as i32;
@@ -125,10 +140,9 @@ impl Scene {
         match back {
             None if side.middle != TextureId::NONE => {
                 let texture_top = if lower_unpegged { front.floor + height_of(side.middle) } else { ceiling };
-                let cut = move |open: &mut Extent| {
-                    top.next().max(open.top.into())..bottom.next().min(open.bottom.into())
-                };
-                extents.cut(start, open, cut, |run| tier(run, side.middle, texture_top))?;
+                let cut =
+                    move |open: &mut G::Extent| top.next().max(open.top())..bottom.next().min(open.bottom());
+                arena.cut(start, open, cut, |arena, run| tier(arena, run, side.middle, texture_top))?;
             }
             None => {}
             Some(back) => {
@@ -137,51 +151,45 @@ impl Scene {
                     let texture_top =
                         if upper_unpegged { ceiling } else { back.ceiling + height_of(side.upper) };
                     let mut lintel = wall.edge(back.ceiling).as_bottom();
-                    let cut = move |open: &mut Extent| {
-                        let rows = top.next().max(open.top.into())..lintel.next().min(open.bottom.into());
-                        open.top = rows.start.max(rows.end).min(height) as u16;
+                    let cut = move |open: &mut G::Extent| {
+                        let rows = top.next().max(open.top())..lintel.next().min(open.bottom());
+                        open.set_top(rows.start.max(rows.end).min(height));
                         rows
                     };
-                    extents.cut(start, open, cut, |run| tier(run, side.upper, texture_top))?;
+                    arena.cut(start, open, cut, |arena, run| tier(arena, run, side.upper, texture_top))?;
                 } else if ends_ceiling {
-                    open.iter_mut()
-                        .for_each(|open| open.top = top.next().max(open.top.into()).min(height) as u16);
+                    open.iter_mut().for_each(|open| open.set_top(top.next().max(open.top()).min(height)));
                 }
 
                 if back.floor > front.floor && side.lower != TextureId::NONE {
                     let texture_top = if lower_unpegged { ceiling } else { back.floor };
                     let mut sill = wall.edge(back.floor).as_top();
-                    let cut = move |open: &mut Extent| {
-                        let rows = sill.next().max(open.top.into())..bottom.next().min(open.bottom.into());
-                        open.bottom = rows.start.min(rows.end).max(0) as u16;
+                    let cut = move |open: &mut G::Extent| {
+                        let rows = sill.next().max(open.top())..bottom.next().min(open.bottom());
+                        open.set_bottom(rows.start.min(rows.end).max(0));
                         rows
                     };
-                    extents.cut(start, open, cut, |run| tier(run, side.lower, texture_top))?;
+                    arena.cut(start, open, cut, |arena, run| tier(arena, run, side.lower, texture_top))?;
                 } else if ends_floor {
-                    open.iter_mut()
-                        .for_each(|open| open.bottom = bottom.next().min(open.bottom.into()).max(0) as u16);
+                    open.iter_mut().for_each(|open| open.set_bottom(bottom.next().min(open.bottom()).max(0)));
                 }
             }
         }
 
+        if !holds_masked {
+            return Ok(());
+        }
         let scales = [mapping.scale_at(start), last_scale];
         let Some(back) = back.filter(|_| !closed) else {
-            return self.occluders.add(Occluder::solid(sighting.index, scales, columns)).map(drop);
+            return arena.push(Occluder::solid(sighting.index, scales, columns)).map(drop);
         };
         let masked = side.middle != TextureId::NONE;
         if let Some(silhouette) = Silhouette::of_opening(front, back, wall.eye_z, masked) {
-            let opening = extents.copy(start, open)?;
-            let index =
-                self.occluders.add(Occluder::with_opening(sighting.index, scales, silhouette, opening))?;
+            let opening = arena.copy(start, open)?;
+            let occluder = arena.push(Occluder::with_opening(sighting.index, scales, silhouette, opening))?;
             if masked {
-                self.occluders.hang(Curtain::new(
-                    stage,
-                    seg,
-                    back,
-                    mapping,
-                    index,
-                    extents.copy(start, open)?,
-                ))?;
+                let curtain = Curtain::new(stage, seg, back, mapping, occluder, arena.copy(start, open)?);
+                self.curtains = arena.put(Curtain { nearer: self.curtains, ..curtain })?;
             }
         }
         Ok(())
@@ -192,19 +200,19 @@ impl Scene {
     fn bound_planes(
         &mut self,
         columns: Range<usize>,
-        ceiling: Option<(&mut PlaneId, Edge)>,
-        floor: Option<(&mut PlaneId, Edge)>,
+        ceiling: Option<(&mut Ref<Plane>, Edge)>,
+        floor: Option<(&mut Ref<Plane>, Edge)>,
     ) -> Result<(), OutOfMemory> {
         let (open, planes) = (&mut self.open[columns.clone()], &mut self.planes);
         if let Some((plane, mut edge)) = ceiling {
-            *plane = planes.with_room_for(*plane, columns.clone())?;
-            let cut = move |open: &mut Extent| open.top.into()..edge.next().min(open.bottom.into());
-            self.extents.cut(columns.start, open, cut, |run| planes.add_run(*plane, run))?;
+            *plane = planes.with_room_for(&mut self.arena, *plane, columns.clone())?;
+            let cut = move |open: &mut G::Extent| open.top()..edge.next().min(open.bottom());
+            self.arena.cut(columns.start, open, cut, |arena, run| add_run(arena, *plane, run))?;
         }
         if let Some((plane, mut edge)) = floor {
-            *plane = planes.with_room_for(*plane, columns.clone())?;
-            let cut = move |open: &mut Extent| edge.next().max(open.top.into())..open.bottom.into();
-            self.extents.cut(columns.start, open, cut, |run| planes.add_run(*plane, run))?;
+            *plane = planes.with_room_for(&mut self.arena, *plane, columns.clone())?;
+            let cut = move |open: &mut G::Extent| edge.next().max(open.top())..open.bottom();
+            self.arena.cut(columns.start, open, cut, |arena, run| add_run(arena, *plane, run))?;
         }
         Ok(())
     }

@@ -58,10 +58,12 @@ const fn irregularity(fine: usize) -> i32 {
     0
 }
 
+/// `core::array::from_fn` for constants.
+#[macro_export]
 macro_rules! tabulate {
     ($length:expr, |$index:ident| $value:expr) => {{
-        let mut table = [0; $length];
         let mut $index = 0;
+        let mut table = [$value; $length];
         while $index < $length {
             table[$index] = $value;
             $index += 1;

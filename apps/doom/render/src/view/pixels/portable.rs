@@ -1,24 +1,26 @@
+use core::ops::Range;
+
 use doom_world::Fixed;
 
 use crate::Flat;
 use crate::canvas::LINE_PIXELS;
 use crate::colors::Shade;
 use crate::graphics::TEXELS;
-use crate::view::Extent;
+use crate::view::grid::Grid;
 
 /// Paints down a column. Its texels repeat after 128.
 #[inline]
-pub fn column<const STRIDE: usize>(
-    rows: &mut [[u16; STRIDE]],
+pub fn column<G: Grid>(
+    rows: &mut [G::Row],
     column: usize,
-    extent: Extent,
+    extent: Range<usize>,
     texels: &[u8; TEXELS],
     shade: &Shade,
     mut position: Fixed,
     step: Fixed,
 ) {
-    for row in &mut rows[extent.rows()] {
-        row[column] = shade[usize::from(texels[position.to_int() as usize % TEXELS])];
+    for row in &mut rows[extent] {
+        row.as_mut()[column] = shade[usize::from(texels[position.to_int() as usize % TEXELS])];
         position += step;
     }
 }

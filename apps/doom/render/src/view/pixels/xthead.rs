@@ -1,6 +1,7 @@
 //! What `portable` does, with XThead's indexed loads.
 
 use core::arch::asm;
+use core::ops::Range;
 
 use doom_world::Fixed;
 
@@ -8,7 +9,7 @@ use crate::Flat;
 use crate::canvas::LINE_PIXELS;
 use crate::colors::Shade;
 use crate::graphics::TEXELS;
-use crate::view::Extent;
+use crate::view::grid::Grid;
 
 /// A loop that does `block` pixels a turn while that many are left, and then one.
 macro_rules! unrolled {
@@ -36,12 +37,12 @@ macro_rules! down_column {
                 after_block: "add {at}, {at}, {block_bytes}";
                 after_one: "addi {at}, {at}, {pitch}"
             },
-            block = const rows_in_reach(STRIDE),
-            pitch = const 2 * STRIDE,
-            block_bytes = in(reg) rows_in_reach(STRIDE) * 2 * STRIDE,
-            row_bytes = in(reg) 2 * STRIDE,
-            top = in(reg) usize::from($extent.top),
-            bottom = in(reg) usize::from($extent.bottom),
+            block = const rows_in_reach(G::RESOLUTION.stride()),
+            pitch = const 2 * G::RESOLUTION.stride(),
+            block_bytes = in(reg) rows_in_reach(G::RESOLUTION.stride()) * 2 * G::RESOLUTION.stride(),
+            row_bytes = in(reg) 2 * G::RESOLUTION.stride(),
+            top = in(reg) $extent.start,
+            bottom = in(reg) $extent.end,
             at = inout(reg) $origin => _,
             last_block = out(reg) _,
             end = out(reg) _,
@@ -57,10 +58,10 @@ const fn rows_in_reach(stride: usize) -> usize {
 }
 
 #[inline(always)]
-pub fn column<const STRIDE: usize>(
-    rows: &mut [[u16; STRIDE]],
+pub fn column<G: Grid>(
+    rows: &mut [G::Row],
     column: usize,
-    extent: Extent,
+    extent: Range<usize>,
     texels: &[u8; TEXELS],
     shade: &Shade,
     Fixed(first): Fixed,
@@ -70,14 +71,16 @@ pub fn column<const STRIDE: usize>(
     const ALL_TEXELS: u32 = TEXELS as u32 * ONE_TEXEL;
     /// In a shorter column, setting out to walk takes more than it saves.
     const SHORTEST_WALK: i32 = 12;
-    assert!(column < STRIDE && usize::from(extent.bottom) <= rows.len());
+    assert!(column < G::RESOLUTION.stride() && extent.end <= rows.len());
     // The pointer runs half a block ahead, so that offsets of both signs are of use.
-    let origin =
-        rows.as_mut_ptr().cast::<u16>().wrapping_add(column + (rows_in_reach(STRIDE) - 1) * STRIDE / 2);
+    let origin = rows
+        .as_mut_ptr()
+        .cast::<u16>()
+        .wrapping_add(column + (rows_in_reach(G::RESOLUTION.stride()) - 1) * G::RESOLUTION.stride() / 2);
 
     // Where no texel is skipped and the column does not wrap, a pointer can walk the texels.
     let (position, step) = (first as u32 % ALL_TEXELS, step as u32);
-    let steps = i32::from(extent.bottom) - i32::from(extent.top) - 1;
+    let steps = extent.end as i32 - extent.start as i32 - 1;
     if step <= ONE_TEXEL && steps >= SHORTEST_WALK && position + steps as u32 * step < ALL_TEXELS {
         let texels = &texels[(position / ONE_TEXEL) as usize..];
         if step == ONE_TEXEL {
