@@ -62,11 +62,10 @@ impl<'a> Terminal<'a> {
     }
 
     /// Queues what fits.
-    pub fn print(&self, bytes: impl Iterator<Item = u8>) {
+    pub fn print(&self, mut bytes: impl Iterator<Item = u8>) {
         // A panic may come from inside the UART's driver.
         let Ok(mut queue) = self.queue.try_borrow_mut() else { return };
-        let room = queue.storage_capacity() - queue.storage_len();
-        queue.extend(bytes.take(room));
+        _ = bytes.try_for_each(|byte| queue.push_back(byte));
         if !self.stalled.get() {
             self.transmit(&mut queue);
         }

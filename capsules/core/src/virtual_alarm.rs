@@ -1,24 +1,26 @@
 //! Any number of alarms on one hardware timer.
 
 use core::cell::Cell;
+use core::iter;
 
 use kernel::cells::OptionalCell;
 use kernel::hil::time::{Alarm, AlarmClient, Time};
-use kernel::list::{List, ListLink, ListNode};
 
 const NEVER: u64 = u64::MAX;
 
 /// Owns the hardware alarm, whose client it must be.
 pub struct MuxAlarm<'a> {
     hardware: &'a dyn Alarm<'a>,
-    alarms: List<'a, VirtualMuxAlarm<'a>>,
+    /// A list of the alarms that have been set since it last looked, or were set then. Most are idle, and
+    /// each that it passes costs a cache miss.
+    first: OptionalCell<&'a VirtualMuxAlarm<'a>>,
     /// What the hardware is set to. It may be early, but is never later than the first deadline.
     wake_at: Cell<u64>,
 }
 
 impl<'a> MuxAlarm<'a> {
     pub fn new(hardware: &'a dyn Alarm<'a>) -> Self {
-        Self { hardware, alarms: List::empty(), wake_at: Cell::new(NEVER) }
+        Self { hardware, first: OptionalCell::empty(), wake_at: Cell::new(NEVER) }
     }
 
     fn wake_by(&self, deadline: u64) {
@@ -34,31 +36,54 @@ impl AlarmClient for MuxAlarm<'_> {
         // Keeps the clients from setting the hardware, which is done once at the end.
         self.wake_at.set(0);
         let now = self.hardware.now();
-        for alarm in self.alarms.iter().filter(|alarm| alarm.deadline.get() <= now) {
-            alarm.disarm();
-            alarm.client.map(AlarmClient::alarm);
+        let mut rest = self.first.take();
+        while let Some(alarm) = rest {
+            rest = alarm.next.get();
+            alarm.is_listed.set(false);
+            if alarm.deadline.get() <= now {
+                alarm.disarm();
+                alarm.client.map(AlarmClient::alarm);
+            } else if alarm.is_armed() {
+                alarm.join_list();
+            }
         }
+        let listed = iter::successors(self.first.get(), |alarm| alarm.next.get());
         self.wake_at.set(NEVER);
-        self.wake_by(self.alarms.iter().map(|alarm| alarm.deadline.get()).min().unwrap_or(NEVER));
+        self.wake_by(listed.map(|alarm| alarm.deadline.get()).min().unwrap_or(NEVER));
     }
 }
 
 pub struct VirtualMuxAlarm<'a> {
     deadline: Cell<u64>,
-    next: ListLink<'a, Self>,
+    is_listed: Cell<bool>,
+    next: OptionalCell<&'a Self>,
+    this: OptionalCell<&'a Self>,
     mux: &'a MuxAlarm<'a>,
     client: OptionalCell<&'a dyn AlarmClient>,
 }
 
 impl<'a> VirtualMuxAlarm<'a> {
     pub fn new(mux: &'a MuxAlarm<'a>) -> Self {
-        Self { deadline: Cell::new(NEVER), next: ListLink::empty(), mux, client: OptionalCell::empty() }
+        Self {
+            deadline: Cell::new(NEVER),
+            is_listed: Cell::new(false),
+            next: OptionalCell::empty(),
+            this: OptionalCell::empty(),
+            mux,
+            client: OptionalCell::empty(),
+        }
     }
 
     /// Joins the multiplexer, once the alarm has its final address.
     pub fn setup(&'a self) -> &'a Self {
-        self.mux.alarms.push_head(self);
+        self.this.set(self);
         self
+    }
+
+    fn join_list(&self) {
+        if let Some(this) = self.this.get().filter(|_| !self.is_listed.replace(true)) {
+            self.next.insert(self.mux.first.replace(this));
+        }
     }
 }
 
@@ -69,12 +94,6 @@ macro_rules! virtual_alarm {
         use $crate::virtual_alarm::VirtualMuxAlarm;
         kernel::static_init!(VirtualMuxAlarm<'static>, VirtualMuxAlarm::new($mux)).setup()
     }};
-}
-
-impl<'a> ListNode<'a> for VirtualMuxAlarm<'a> {
-    fn next(&self) -> &ListLink<'a, Self> {
-        &self.next
-    }
 }
 
 impl Time for VirtualMuxAlarm<'_> {
@@ -94,6 +113,7 @@ impl<'a> Alarm<'a> for VirtualMuxAlarm<'a> {
 
     fn set_alarm(&self, deadline: u64) {
         self.deadline.set(deadline);
+        self.join_list();
         self.mux.wake_by(deadline);
     }
 

@@ -4,7 +4,7 @@
 //! keep their frames in their grants, to be shown again, and their flips wait.
 
 use core::cell::{Cell, RefCell};
-use core::mem;
+use core::{iter, mem};
 
 use kernel::cells::OptionalCell;
 use kernel::dma::{Cache, DmaBuffer, LINE};
@@ -50,10 +50,16 @@ impl Changes {
     }
 
     fn drain(&mut self) -> impl Iterator<Item = (usize, Option<Surface>)> {
-        let layers = mem::take(&mut self.layers);
-        let changed = self.surfaces.iter_mut().enumerate().filter(move |(layer, _)| layers & 1 << layer != 0);
-        changed.map(|(layer, surface)| (layer, surface.take()))
+        each_bit(mem::take(&mut self.layers)).map(|layer| (layer, self.surfaces[layer].take()))
     }
+}
+
+fn each_bit(mut bits: u16) -> impl Iterator<Item = usize> {
+    iter::from_fn(move || {
+        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -247,7 +253,7 @@ impl<'a> DisplayDriver<'a> {
                 return;
             }
         }
-        for layer in (0..LAYERS).filter(|&layer| panel.incoming.has(layer)) {
+        for layer in each_bit(panel.incoming.layers) {
             self.display.stage(hardware_layer(layer), panel.incoming.surfaces[layer].as_ref());
         }
         panel.flipping = true;

@@ -8,7 +8,12 @@ pub trait Time {
 
     /// Rounds up, so that a wait is never cut short.
     fn ticks_from_us(&self, us: u32) -> u64 {
-        (u64::from(us) * u64::from(self.frequency())).div_ceil(1_000_000)
+        const MEGAHERTZ: u32 = 1_000_000;
+        match self.frequency() {
+            // The usual case, which spares a 64-bit division in software.
+            hertz if hertz.is_multiple_of(MEGAHERTZ) => u64::from(us) * u64::from(hertz / MEGAHERTZ),
+            hertz => (u64::from(us) * u64::from(hertz)).div_ceil(MEGAHERTZ.into()),
+        }
     }
 
     /// Rounds up, so that a wait is never cut short.

@@ -32,6 +32,8 @@ const BEGIN: usize = 2;
 const END: usize = 3;
 
 static FLIPPED: Signal = Signal::new(DISPLAY, 0);
+/// Of the frame to show. It stays allowed, which spares two system calls for each frame.
+static DESCRIPTION: ProcessLocal<Cell<[u8; 16]>> = ProcessLocal(Cell::new([0; 16]));
 static TAKEN: ProcessLocal<Cell<bool>> = ProcessLocal(Cell::new(false));
 
 /// The frames of one layer. Those on loan are never freed, even if the display is dropped.
@@ -53,10 +55,8 @@ impl<F: Format> Layer<F> {
         let (address, geometry) = frame.description();
         let (Point { x, y }, Size { width, height }) = (destination.top_left, destination.size);
         let place = [x as u32, y as u32, width, height].map(|value| u16::try_from(value).unwrap_or(u16::MAX));
-        let description = [geometry, place];
-        let lent = DISPLAY.with_read_only(0, bytemuck::bytes_of(&description), || {
-            DISPLAY.command(SHOW, self.number, address)
-        });
+        DESCRIPTION.set(bytemuck::cast([geometry, place]));
+        let lent = DISPLAY.command(SHOW, self.number, address);
         match lent {
             Ok(_) => self.staged = Some(Some(ManuallyDrop::new(frame))),
             Err(_) => self.returned.push_back(frame),
@@ -101,6 +101,8 @@ impl<O: Format> Display<O> {
     pub fn take_with_overlay_format() -> Result<Self> {
         let [width, height, windows] = DISPLAY.command(DESCRIBE, 0, 0)?;
         FLIPPED.listen()?;
+        // SAFETY: a static lasts for good.
+        unsafe { DISPLAY.allow_read_only(0, DESCRIPTION.as_ptr()) }?;
         if TAKEN.replace(true) {
             return Err(ErrorCode::Already);
         }

@@ -1,11 +1,14 @@
 use capsules_media::display::{DRIVER, DisplayDriver};
+use capsules_media::redraw::{self, Redraw};
 use kernel::CommandReturn;
+use kernel::dma::Coherent;
+use kernel::hil::time::Alarm;
 use kernel::ErrorCode::{ALREADY, BUSY, INVAL, NOSUPPORT, RESERVE};
-use kernel::hil::display::{Display, Notice};
+use kernel::hil::display::{Beam, Display, Notice};
 use kernel::puppet::Puppet;
 
-use crate::bench::{Bench, expect};
-use crate::fakes::{FakeDisplay, fake};
+use crate::bench::{Bench, expect, leak};
+use crate::fakes::{FakeAlarm, FakeDisplay, fake};
 
 tests!(
     a_flip_swaps_frames_at_the_blank,
@@ -14,6 +17,7 @@ tests!(
     a_dead_process_s_frame_is_kept_until_it_is_off_the_panel,
     the_backlight_is_the_front_s,
     a_notice_shows_until_an_app_comes,
+    only_the_owner_of_the_picture_redraws_it,
 );
 
 const USUAL_BACKLIGHT: u8 = 200;
@@ -161,4 +165,30 @@ fn a_notice_shows_until_an_app_comes() {
     panel.settle();
     app.exit(0);
     assert_eq!((panel.marks(), bench.kernel.free_memory()), ([None; 3], free));
+}
+
+fn only_the_owner_of_the_picture_redraws_it() {
+    struct StillBeam;
+
+    impl Beam for StillBeam {
+        fn microseconds_to(&self, row: u16) -> Option<u32> {
+            Some(5000 + u32::from(row))
+        }
+    }
+
+    let (bench, alarm) = (Bench::new(), fake::<FakeAlarm>());
+    let ((panel, driver), other, app) = (add(bench), bench.process("other"), bench.process("app"));
+    bench.kernel.add_driver(redraw::DRIVER, leak(Redraw::new(driver, &StillBeam, &Coherent, alarm)));
+    let [begin, end] = [2, 3].map(|command| move |app: &Puppet| app.command(redraw::DRIVER, command, 0, 0));
+    expect(app.command(redraw::DRIVER, 1, 7, 0), 5007_u32);
+    show(&app, 0, frame(&app, 1), PICTURE);
+    flip(&app);
+    expect(begin(&app), RESERVE);
+    panel.blank();
+    expect(begin(&other), RESERVE);
+    expect(begin(&app), ());
+    end(&other);
+    assert!(alarm.is_armed());
+    end(&app);
+    assert!(!alarm.is_armed());
 }
