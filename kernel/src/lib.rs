@@ -29,6 +29,7 @@ mod scheduler;
 #[doc(hidden)]
 pub mod statics;
 pub mod syscall;
+pub mod task;
 pub mod tbf;
 
 pub use errorcode::ErrorCode;

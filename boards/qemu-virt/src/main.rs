@@ -5,7 +5,7 @@
 
 use board::Board;
 use capsules_core::virtual_alarm;
-use capsules_storage::files::{self, Files};
+use capsules_files::Files;
 use kernel::dma::Coherent;
 use kernel::hil::display::Size;
 use kernel::hil::time::{Alarm, AlarmClient};
@@ -90,9 +90,10 @@ extern "C" fn main() -> ! {
             }
             DeviceType::Block => {
                 let disk = &*static_init!(Disk, Disk::new(transport));
-                let files = &*static_init!(Files, Files::new(disk, board.kernel.create_grant(files::DRIVER)));
-                files.start();
-                board.kernel.add_driver(files::DRIVER, files);
+                let files =
+                    &*static_init!(Files, Files::new(board.kernel.create_grant(capsules_files::DRIVER)));
+                capsules_storage::serve_card(files, disk);
+                board.kernel.add_driver(capsules_files::DRIVER, files);
                 attach(interrupt, disk);
             }
             _ => {}

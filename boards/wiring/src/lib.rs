@@ -6,11 +6,14 @@
 #![no_std]
 
 use core::cell::Cell;
+use core::ops::{Range, RangeInclusive};
 
 use board::Board;
 use capsules_core::button::Button;
 use capsules_core::virtual_i2c::MuxI2C;
 use capsules_core::{virtual_alarm, virtual_i2c};
+use capsules_files::Files;
+use capsules_flash::Nor;
 use capsules_media::display::DisplayDriver;
 use capsules_media::gt967::{self, Gt967};
 use capsules_media::jd9168s::Jd9168s;
@@ -18,6 +21,7 @@ use f101::codec::Codec;
 use f101::display::{Backlight, Display, Link};
 use f101::dma::Dma;
 use f101::gpio::{Drive, Letter, Pin, Port};
+use f101::spif::Spif;
 use f101::twi::{Speed, Twi};
 use f101::uart::Uart;
 use f101::{Failure, pwm};
@@ -39,8 +43,15 @@ const BUTTON: usize = 5;
 /// On the connector CN2, beside the console.
 pub const SPARE: [usize; 2] = [6, 7];
 const PANEL_RESET: usize = 9;
-const DSI_LANES: core::ops::RangeInclusive<usize> = 12..=21;
+const DSI_LANES: RangeInclusive<usize> = 12..=21;
 const BACKLIGHT: usize = 22;
+// Port C.
+const FLASH_BUS: RangeInclusive<usize> = 0..=5;
+
+/// Where `hellcat flash` puts a game.
+pub const GAME: Range<u32> = 0x48_0000..0xE8_0000;
+/// Apps' files. Nothing else in the flash is ever written.
+pub const STORE: Range<u32> = 0xE8_0000..0x100_0000;
 
 /// The vendor's levels. This one lights the panel whichever polarity is right.
 const FIRST_BACKLIGHT: u8 = 96;
@@ -153,4 +164,23 @@ pub fn touch(
 
 pub fn button(board: &Board, pins: Pins) {
     board.buttons(static_init!([Button; 1], [Button { pin: &pins[BUTTON], key: Some(BUTTON_KEY) }]));
+}
+
+/// The files driver, whose task is still to be started.
+pub fn files(board: &Board) -> &'static Files {
+    let files = &*static_init!(Files, Files::new(board.kernel.create_grant(capsules_files::DRIVER)));
+    board.kernel.add_driver(capsules_files::DRIVER, files);
+    files
+}
+
+/// The flash, for the task of `files`. `buffer` is as for [`Nor::new`].
+pub fn flash(board: &Board, steps: Steps, files: &'static Files, buffer: DmaBuffer) -> Option<Nor> {
+    steps.announce("SPIF");
+    let port = Port::new(Letter::C);
+    // The pull-ups hold the part's write-protect and hold inputs high while only one line is in use.
+    port.pins[FLASH_BUS].iter().for_each(|pin| pin.connect(4, PullUp, Drive::Normal));
+    let spif = &*static_init!(Spif, Spif::new(virtual_alarm!(board.alarms)));
+    let alarm = virtual_alarm!(board.alarms);
+    let port = static_init!(capsules_flash::Port, capsules_flash::Port::new(spif, alarm, &files.task));
+    check("flash", spif.start()).then(|| Nor::new(port, buffer))
 }

@@ -10,7 +10,7 @@ use board::Board;
 use capsules_core::gpio::AppPin;
 use capsules_core::virtual_alarm;
 use capsules_media::gt967;
-use capsules_storage::files::{self, Files};
+use capsules_storage::Layout;
 use capsules_storage::sd_card::SdCard;
 use f101::gpio::{Drive, Letter, Port};
 use f101::interrupts::Handlers;
@@ -33,6 +33,8 @@ const CARD_CLOCK: usize = 2;
 
 /// 64 ms.
 const SOUND_PERIODS: usize = 6;
+/// The most that one command reads: 1.4 ms.
+const FLASH_BUFFER: usize = 16 * 1024;
 
 board::heap!(capsules_storage::HEAP_BYTES);
 
@@ -48,7 +50,7 @@ extern "C" fn main() -> ! {
     // The panel needs 460 ms, so it goes first. Everything else starts while it waits.
     let (display, display_driver) = wiring::display(&board, steps, pins);
     board.screen(display_driver);
-    let sd_host = card(&board, steps);
+    let sd_host = storage(&board, steps);
     let dma = wiring::sound(&board, steps, pins, dma_buffer!(SOUND_PERIODS * codec::PERIOD_BYTES));
     let (twi, bus) = wiring::touch(&board, steps, pins, display.size());
     board.i2c(bus, &[gt967::ADDRESS]);
@@ -71,7 +73,7 @@ extern "C" fn main() -> ! {
     board.run("YuzukiNeko", &chip)
 }
 
-fn card(board: &Board, steps: Steps) -> &'static SdHost {
+fn storage(board: &Board, steps: Steps) -> &'static SdHost {
     steps.announce("SD host");
     let port = Port::new(Letter::F);
     for number in CARD_BUS {
@@ -80,9 +82,14 @@ fn card(board: &Board, steps: Steps) -> &'static SdHost {
     let host = &*static_init!(SdHost, SdHost::new(virtual_alarm!(board.alarms)));
     check("card", host.start());
     let card = &*static_init!(SdCard, SdCard::new(host, virtual_alarm!(board.alarms)));
-    let files = &*static_init!(Files, Files::new(card, board.kernel.create_grant(files::DRIVER)));
-    files.start();
+    let files = wiring::files(board);
+    match wiring::flash(board, steps, files, dma_buffer!(FLASH_BUFFER)) {
+        Some(nor) => {
+            let layout = Layout { game: wiring::GAME, store: wiring::STORE };
+            capsules_storage::serve_card_and_flash(files, card, nor, layout);
+        }
+        None => capsules_storage::serve_card(files, card),
+    }
     card.start();
-    board.kernel.add_driver(files::DRIVER, files);
     host
 }

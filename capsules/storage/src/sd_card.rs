@@ -4,6 +4,7 @@
 //! four times a second, and an idle card for its status. A card that was swapped in has no address yet, and so
 //! fails that question too.
 
+use alloc::boxed::Box;
 use core::cell::Cell;
 
 use kernel::cells::OptionalCell;
@@ -14,7 +15,7 @@ use kernel::hil::time::{Alarm, AlarmClient};
 use kernel::{ErrorCode, debug};
 
 use crate::lines;
-use crate::task::{Task, until};
+use kernel::task::{Task, until};
 
 /// A command's number, and the response that it has.
 type Kind = (u8, ResponseKind);
@@ -102,7 +103,7 @@ impl SdCard {
     pub fn start(&'static self) {
         self.host.set_client(self);
         self.alarm.set_alarm_client(self);
-        self.task.start(self.run());
+        self.task.start(Box::leak(Box::new(self.run())));
     }
 
     async fn run(&self) {

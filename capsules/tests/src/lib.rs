@@ -10,6 +10,7 @@
 extern crate alloc;
 
 mod bench;
+mod fake_flash;
 mod fakes;
 
 use alloc::boxed::Box;

@@ -59,6 +59,7 @@ impl Bus {
     pub const PWM: Self = Self { offset: 0x7AC, bit: 0 };
     pub const DMA_MEMORY: Self = Self { offset: 0x804, bit: 0 };
     pub const SD_HOST: Self = Self { offset: 0x84C, bit: 0 };
+    pub const SPIF: Self = Self { offset: 0x984, bit: 0 };
     pub const CODEC: Self = Self { offset: 0xA5C, bit: 0 };
     pub const DPHY: Self = Self { offset: 0xAA4, bit: 0 };
     pub const TCON_TOP: Self = Self { offset: 0xABC, bit: 0 };
@@ -100,6 +101,7 @@ impl Bus {
 pub(crate) enum Module {
     DisplayEngine = 0x600,
     SdHost = 0x830,
+    Spif = 0x980,
     Dac = 0xA50,
     Dphy = 0xAA0,
     Dsi = 0xB24,

@@ -14,6 +14,7 @@ pub mod gpio;
 pub mod interrupts;
 pub mod pwm;
 pub mod sd_host;
+pub mod spif;
 mod start;
 mod static_ref;
 mod system;
@@ -39,4 +40,9 @@ type Alarm = &'static dyn kernel::hil::time::Alarm<'static>;
 /// Stores part of a descriptor table.
 fn put_words(table: &mut kernel::dma::DmaBuffer, offset: usize, words: &[u32]) {
     table.write(offset, bytemuck::cast_slice(words)).expect("a descriptor table is too small");
+}
+
+/// The engine counts addresses in words.
+fn word_address(address: usize) -> u32 {
+    address as u32 >> 2
 }

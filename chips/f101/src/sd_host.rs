@@ -15,7 +15,7 @@ use tock_registers::{register_bitfields, register_structs};
 use crate::StaticRef;
 use crate::ccu::{self, Bus, CRYSTAL_HZ, Module};
 use crate::interrupts::Handler;
-use crate::{Alarm, Cache, Failure, put_words, wait};
+use crate::{Alarm, Cache, Failure, put_words, wait, word_address};
 
 register_structs! {
     Registers {
@@ -332,11 +332,6 @@ fn command_word(command: Command) -> FieldValue<u32, COMMAND::Register> {
         + COMMAND::INDEX.val(command.index.into())
         + COMMAND::WAKE_UP_CLOCKS.val((command.index == GO_IDLE).into())
         + COMMAND::ABORT.val((command.index == STOP_TRANSMISSION).into())
-}
-
-/// The engine counts addresses in words.
-fn word_address(address: usize) -> u32 {
-    address as u32 >> 2
 }
 
 fn is_card_busy() -> bool {

@@ -10,6 +10,7 @@ pub mod dsi;
 pub mod gpio;
 pub mod i2c;
 pub mod keys;
+pub mod qspi;
 pub mod sd;
 pub mod time;
 pub mod touch;

@@ -49,7 +49,7 @@ fn assert_saves(card: &TestCard) {
     let console = play_and_save(card);
     assert!(!console.contains("error"), "{console}");
     assert!(
-        card.contents().iter().any(|(path, bytes)| path.ends_with("-quick.sav") && bytes.starts_with(b"HSV"))
+        card.contents().iter().any(|(path, bytes)| path.ends_with("-quick.sav") && bytes.ends_with(b"HSV1"))
     );
 }
 

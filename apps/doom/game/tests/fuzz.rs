@@ -278,7 +278,8 @@ fn saves() {
     console.press(&[Control::QuickSave]);
     console.run(20);
     let (path, ours) = console.card.files.iter().find(|file| file.0.ends_with("quick.sav")).unwrap();
-    let length = u32::from_le_bytes(ours[12..16].try_into().unwrap()) as usize;
+    let trailer = ours.len() - 16;
+    let length = u32::from_le_bytes(ours[trailer..][..4].try_into().unwrap()) as usize;
     fuzz("saves", |random| {
         if random.bool() {
             // The map's part is the largest and the dullest.
@@ -288,13 +289,14 @@ fn saves() {
             return (with(card(SHAREWARE), "/.savegame/doomsav0.dsg", parts.concat()), "-loadgame 0".into());
         }
         // The checksum is made right again, or nothing would get past it.
-        let mut content = ours[16..16 + length].to_vec();
+        let mut content = ours[trailer - length..trailer].to_vec();
         match random.bool() {
             true => damage(&mut content, random),
             false => content[random.usize(..length)] ^= 1 << random.u8(..7),
         }
-        let checked = [&[0; 4], &(content.len() as u32).to_le_bytes(), &content[..]].concat();
-        let file = [&ours[..4], &crc32fast::hash(&checked).to_le_bytes(), &checked].concat();
+        let checked = [&content[..], &(content.len() as u32).to_le_bytes(), &[0; 4]].concat();
+        let gap = vec![0; trailer - content.len()];
+        let file = [&gap, &checked, &crc32fast::hash(&checked).to_le_bytes()[..], b"HSV1"].concat();
         (with(card(SHAREWARE), path, file), "-loadgame 6".into())
     });
 }

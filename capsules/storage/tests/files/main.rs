@@ -6,7 +6,8 @@ mod rig;
 
 use std::os::unix::fs::FileExt;
 
-use capsules_storage::files::{DRIVER, Error, MAX_OPEN};
+use capsules_files::{DRIVER, Error};
+use capsules_storage::MAX_OPEN;
 use rig::{Rig, TO_LIST, TO_READ, TO_WRITE, failure};
 use test_cards::{FORMATS, Format, MIB, TABLES, Table, TestCard};
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::os::unix::fs::FileExt;
 
-use capsules_storage::files::{DRIVER, Error};
+use capsules_files::{DRIVER, Error};
 use test_cards::{FORMATS, Format, MIB, Table, TestCard, blank};
 
 use crate::rig::{App, Rig, TO_LIST, TO_READ, failure};

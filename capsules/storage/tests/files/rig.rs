@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
-use capsules_storage::files::{DRIVER, Error, Files};
+use capsules_files::{DRIVER, Error, Files};
 use kernel::cells::OptionalCell;
 use kernel::dma::{Coherent, DmaBuffer};
 use kernel::hil::block::{BLOCK, BlockClient, BlockDevice, Started};
@@ -140,8 +140,8 @@ impl Rig {
         slot.change(image);
         heap::reset();
         counted(|| {
-            let files = Box::leak(Box::new(Files::new(slot, kernel.create_grant(DRIVER))));
-            files.start();
+            let files = Box::leak(Box::new(Files::new(kernel.create_grant(DRIVER))));
+            capsules_storage::serve_card(files, slot);
             kernel.add_driver(DRIVER, files);
         });
         Self { kernel, slot }

@@ -3,5 +3,5 @@
 
 suites!(
     loader, syscalls, alarm, console, processes, pins, i2c, display, screen, audio, touch, keys, serial,
-    gt967, jd9168s, sd_card, fuzz
+    gt967, jd9168s, sd_card, flash, fuzz
 );

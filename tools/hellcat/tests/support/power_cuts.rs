@@ -120,7 +120,7 @@ pub fn cut_at_every(step: usize, format: Format) {
 
         let writes = journal.lock().unwrap().split_off(0);
         let can_tear =
-            writes.windows(2).any(|pair| pair[0].1.starts_with(b"HSV") && pair[1].0 == pair[0].0 + 512);
+            writes.windows(2).any(|pair| pair[1].1.ends_with(b"HSV1") && pair[1].0 == pair[0].0 + 512);
         assert!(can_tear || key != QUICK_SAVE, "{change} fits one sector");
         let mut outcomes = Vec::new();
         for (cut, write) in writes.iter().enumerate() {

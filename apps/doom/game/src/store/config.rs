@@ -1,8 +1,9 @@
-//! The settings on the card: our own, and those that the vendor's port left in `doom.cfg`.
+//! The stored settings: our own, and those that the vendor's port left in `doom.cfg`.
 
 use alloc::string::String;
 
-use super::twin::TwinFile;
+use super::is_in_flash;
+use super::twin::{Format, TwinFile};
 use crate::{Control, Error, Game, Host, Setting, host::File};
 
 const CONFIG_PATH: &str = "/doom.cfg";
@@ -41,16 +42,17 @@ const FIRST_MODIFIER: u8 = 0xe0;
 const TO_THE_RIGHT: u8 = 4;
 
 fn settings_file() -> TwinFile {
-    TwinFile { path: "settings.dat".into(), mark: *b"HST1", half_size: 512 }
+    TwinFile { path: "settings.dat".into(), format: Format { mark: *b"HST1", half_size: 512 } }
 }
 
 impl Game {
     /// Our own settings, once there are any, go before those of `doom.cfg`. Its keys always count.
     pub(crate) fn read_settings(&mut self, host: &mut dyn Host) {
+        self.outbox.goes_to_flash = self.art.library.file_names().all(|path| is_in_flash(path, host));
         if let Err(error) = self.read_config(host) {
             self.mention(&error, host);
         }
-        match settings_file().read(host) {
+        match settings_file().read(usize::MAX, host) {
             Ok(values) => (Setting::ALL.iter().zip(values.unwrap_or_default()))
                 .for_each(|(&setting, value)| self.settings.set(setting, value.into())),
             Err(error) => self.mention(&error, host),
@@ -66,7 +68,7 @@ impl Game {
         self.outbox.is_urgent = true;
         if self.outbox.writes.is_empty() {
             self.stored_settings = self.settings;
-            if let Err(error) = settings_file().write(&self.settings.0, None, &mut self.outbox, host) {
+            if let Err(error) = settings_file().write(self.settings.0.into(), None, &mut self.outbox) {
                 self.mention(&error, host);
             }
         }

@@ -1,25 +1,34 @@
-//! What is kept on the card: saved games, settings and recorded demos.
+//! What is kept on the card or in flash: saved games, settings and recorded demos.
 
 mod config;
 mod recording;
 mod saves;
 mod twin;
 
-use alloc::{collections::VecDeque, string::String, vec::Vec};
+use alloc::{collections::VecDeque, format, string::String, vec::Vec};
 
 pub use recording::Recording;
 pub use saves::{Entry, Slot};
 
-use crate::{Error, Game, Host, Problem};
+use crate::{Error, Game, Host, Problem, host::File};
+
+/// Before a path, these rule out the other place. A system that lacks one of the two finds no such file.
+const IN_FLASH: &str = "flash:";
+const ON_CARD: &str = "card:";
 
 /// For how long writes are held back after a sign that the level's pictures are still being read.
 const HOLD_TICS: u8 = 10;
 
+enum Place {
+    Offset(u32),
+    OlderHalf(twin::Format),
+}
+
 struct Write {
     path: String,
-    offset: u32,
+    place: Place,
     bytes: Vec<u8>,
-    /// The name of what to say once it is on the card.
+    /// The name of what to say once it is stored.
     receipt: Option<&'static str>,
 }
 
@@ -31,6 +40,8 @@ pub struct Outbox {
     held_for: u8,
     /// Whether the player has asked for one of the writes.
     is_urgent: bool,
+    /// A game that needs no card keeps its saves and settings where they need none.
+    goes_to_flash: bool,
 }
 
 impl Outbox {
@@ -52,7 +63,12 @@ impl Outbox {
             return Ok(None);
         };
         if !self.is_busy {
-            host.write(&write.path, write.offset, core::mem::take(&mut write.bytes));
+            let mut bytes = core::mem::take(&mut write.bytes);
+            let offset = match write.place {
+                Place::Offset(offset) => offset,
+                Place::OlderHalf(format) => format.finish(&write.path, &mut bytes, host)?,
+            };
+            host.write(&write.path, offset, bytes);
         }
         let outcome = host.written(wait);
         self.is_busy = outcome.is_none();
@@ -64,8 +80,12 @@ impl Outbox {
     }
 }
 
+fn is_in_flash(path: &str, host: &mut dyn Host) -> bool {
+    matches!(File::find(host, &format!("{IN_FLASH}{path}")), Ok(Some(_)))
+}
+
 impl Game {
-    /// With `wait`, this returns only when everything is on the card.
+    /// With `wait`, this returns only when everything is stored.
     pub(crate) fn run_outbox(&mut self, host: &mut dyn Host, wait: bool) {
         while !self.outbox.writes.is_empty() {
             match self.outbox.advance(host, wait) {

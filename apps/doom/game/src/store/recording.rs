@@ -1,10 +1,10 @@
-//! Recording a demo. It goes to the card piece by piece, and is complete after each piece.
+//! Recording a demo. It is written piece by piece, and is complete after each piece.
 
 use alloc::{format, string::String, vec::Vec};
 
 use doom_world::{Command, Level, Setup};
 
-use super::{Outbox, Write};
+use super::{Outbox, Place, Write};
 use crate::{content::has_extension, demo};
 
 /// Three seconds or so.
@@ -42,6 +42,11 @@ impl Recording {
         let (offset, mut bytes) = (self.written, core::mem::take(&mut self.piece));
         self.written += bytes.len() as u32;
         bytes.push(demo::END);
-        outbox.writes.push_back(Write { path: self.path.clone(), offset, bytes, receipt: None });
+        outbox.writes.push_back(Write {
+            path: self.path.clone(),
+            place: Place::Offset(offset),
+            bytes,
+            receipt: None,
+        });
     }
 }

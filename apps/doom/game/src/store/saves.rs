@@ -5,15 +5,17 @@ use alloc::{format, string::String, vec::Vec};
 use doom_world::{Flaw, Life, LoadError, PlayerId, Random, Summary};
 use wad::Library;
 
-use super::twin::TwinFile;
+use super::twin::{Format, TwinFile};
+use super::{ON_CARD, is_in_flash};
 use crate::{Error, Game, Host, Problem, Stage, host::File, screens::Route};
 
-const MARK: [u8; 4] = *b"HSV1";
-const MAX_SIZE: u32 = 128 << 10;
+const FORMAT: Format = Format { mark: *b"HSV1", half_size: 128 << 10 };
 /// The vendor's port lifts the original's limit of 176 KiB.
 const MAX_ORIGINAL_SIZE: usize = 2 << 20;
 /// Before the world's state come the next map and the generator for all but play.
 const PREFIX_SIZE: usize = 2;
+/// The front of a save, which is ample for its summary.
+const FRONT_SIZE: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Slot {
@@ -23,6 +25,8 @@ pub enum Slot {
     Original(u8),
     Quick,
     Automatic,
+    /// The card's save that one in flash hides, by its place in [`Slot::own`]. It is never written.
+    Hidden(u8),
 }
 
 impl Slot {
@@ -32,11 +36,19 @@ impl Slot {
         (0..Self::NUMBERED).map(Self::Numbered)
     }
 
+    fn own() -> impl Iterator<Item = Self> {
+        [Self::Quick, Self::Automatic].into_iter().chain(Self::numbered())
+    }
+
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Quick, Self::Automatic]
-            .into_iter()
-            .chain(Self::numbered())
-            .chain((0..Self::NUMBERED).map(Self::Original))
+        let hidden = (0..).zip(Self::own()).map(|(place, _)| Self::Hidden(place));
+        Self::own().chain(hidden).chain((0..Self::NUMBERED).map(Self::Original))
+    }
+
+    /// The slot whose file has the same name.
+    fn namesake(self) -> Self {
+        let Self::Hidden(place) = self else { return self };
+        Self::own().nth(place.into()).unwrap_or(Self::Quick)
     }
 
     pub fn name(self) -> String {
@@ -45,6 +57,7 @@ impl Slot {
             Self::Original(number) => format!("old{}", number + 1),
             Self::Quick => "quick".into(),
             Self::Automatic => "auto".into(),
+            Self::Hidden(_) => format!("card{:.1}", self.namesake().name()),
         }
     }
 }
@@ -70,11 +83,17 @@ fn set_id(library: &Library, patches_checksum: u32) -> u32 {
 impl Game {
     fn save_file(&mut self, slot: Slot) -> TwinFile {
         let set = *self.set_id.get_or_insert_with(|| set_id(&self.art.library, self.patches_checksum));
-        TwinFile { path: format!("{set:08x}-{}.sav", slot.name()), mark: MARK, half_size: MAX_SIZE }
+        TwinFile { path: format!("{set:08x}-{}.sav", slot.namesake().name()), format: FORMAT }
     }
 
-    /// The file's path, and the save in it with its summary. A `.dsg` of another game counts as none.
-    fn read_save(&mut self, slot: Slot, host: &mut dyn Host) -> Result<(String, Option<Save>), Error> {
+    /// The file's path, and the save in it, up to `limit` bytes, with its summary. A `.dsg` of another game
+    /// counts as none.
+    fn read_save(
+        &mut self,
+        slot: Slot,
+        limit: usize,
+        host: &mut dyn Host,
+    ) -> Result<(String, Option<Save>), Error> {
         self.run_outbox(host, true);
         if let Slot::Original(number) = slot {
             let path = format!("/.savegame/doomsav{number}.dsg");
@@ -84,15 +103,22 @@ impl Game {
             let summary = summary.map_err(|flaw| Error::in_file(&path, flaw))?;
             return Ok((path, summary.map(|summary| (summary, bytes))));
         }
-        let file = self.save_file(slot);
-        let Some(bytes) = file.read(host)? else { return Ok((file.path, None)) };
+        let mut file = self.save_file(slot);
+        if matches!(slot, Slot::Hidden(_)) {
+            let hides = is_in_flash(&file.path, host);
+            file.path.insert_str(0, ON_CARD);
+            if !hides || File::find(host, &file.path).is_err() {
+                return Ok((file.path, None));
+            }
+        }
+        let Some(bytes) = file.read(limit, host)? else { return Ok((file.path, None)) };
         let summary = Summary::of(bytes.get(PREFIX_SIZE..).unwrap_or_default());
         let summary = summary.map_err(|flaw| Error::in_file(&file.path, flaw))?;
         Ok((file.path, Some((summary, bytes))))
     }
 
     pub(crate) fn look_into(&mut self, slot: Slot, host: &mut dyn Host) -> Entry {
-        match self.read_save(slot, host) {
+        match self.read_save(slot, FRONT_SIZE, host) {
             Ok((_, Some((summary, _)))) => Entry::Saved(summary),
             Ok((_, None)) => Entry::Empty,
             Err(_) => Entry::Damaged,
@@ -130,16 +156,13 @@ impl Game {
     fn try_to_save(&mut self, slot: Slot, host: &mut dyn Host) -> Result<(), Error> {
         let (file, mut bytes) = (self.save_file(slot), Vec::from([self.route.next_map, self.whim.0]));
         self.world.save(&mut bytes, host).map_err(|flaw| Error::in_file(&file.path, flaw))?;
-        if self.outbox.writes.iter().any(|write| write.path == file.path) {
-            self.run_outbox(host, true);
-        }
         self.outbox.is_urgent |= slot != Slot::Automatic;
-        file.write(&bytes, (slot != Slot::Automatic).then_some("GGSAVED"), &mut self.outbox, host)
+        file.write(bytes, (slot != Slot::Automatic).then_some("GGSAVED"), &mut self.outbox)
     }
 
     /// If the file cannot even be read, the game that is being played goes on.
     pub(crate) fn load(&mut self, slot: Slot, host: &mut dyn Host) -> Result<(), Error> {
-        let (path, found) = self.read_save(slot, host)?;
+        let (path, found) = self.read_save(slot, usize::MAX, host)?;
         let (summary, bytes) = found.ok_or_else(|| Error::in_file(&path, Problem::NoSave))?;
         if summary.setup.players().count() > 1
             || self.world.edition.has_episodes() == (summary.level.episode == 0)

@@ -1,124 +1,133 @@
 //! A file of two halves that are overwritten in turn, so that a power cut spoils one at most.
 //!
-//! Each half starts with a mark that includes the format's version, a CRC-32 of all that follows it,
-//! a sequence number and the length of the content. Numbers are 32 bits, low byte first.
+//! A half ends with its content and a trailer: the content's length, a sequence number, a CRC-32 of those three,
+//! and a mark that includes the format's version. Numbers are 32 bits, low byte first.
+//!
+//! The second half is written first. That gives the file its final length at once, so a card never has to grow
+//! a file that holds something. In flash, the unused parts take no room.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
-use doom_world::{
-    Flaw,
-    table::{filled, reserved},
-};
+use doom_world::{Flaw, OutOfMemory};
 use wad::Source;
 
-use super::{Outbox, Write};
+use super::{IN_FLASH, Outbox, Place, Write};
 use crate::{Error, Host, Problem, host::File};
 
-const HEADER_SIZE: usize = 16;
-const CHECKED_FROM: usize = 8;
+const TRAILER_SIZE: usize = 16;
+/// How much of a half is held while it is checked.
+const PIECE_SIZE: usize = 512;
 
-pub struct TwinFile {
-    pub path: String,
+#[derive(Clone, Copy)]
+pub struct Format {
     pub mark: [u8; 4],
     pub half_size: u32,
 }
 
+pub struct TwinFile {
+    pub path: String,
+    pub format: Format,
+}
+
+/// In the order in which they are preferred.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Half {
     Blank,
     Damaged,
     OtherVersion,
-    Good { sequence: u32, content: Vec<u8> },
-}
-
-impl Half {
-    fn sequence(&self) -> Option<u32> {
-        if let Self::Good { sequence, .. } = self { Some(*sequence) } else { None }
-    }
+    Good { sequence: u32, start: u32, length: u32 },
 }
 
 impl TwinFile {
-    /// The content that was last written whole, if any ever was.
-    pub fn read(&self, host: &mut dyn Host) -> Result<Option<Vec<u8>>, Error> {
+    /// Up to `limit` bytes of the content that was last written whole, if any ever was.
+    pub fn read(&self, limit: usize, host: &mut dyn Host) -> Result<Option<Vec<u8>>, Error> {
         let Some(file) = File::find(host, &self.path)? else { return Ok(None) };
-        let mut halves = self.halves(&file)?;
-        halves.sort_by_key(Half::sequence);
-        match halves {
-            [other, Half::Good { content, .. }] => {
-                if matches!(other, Half::Damaged) {
-                    host.warn(format_args!(
-                        "{}: one of its two copies is damaged, so the other is used",
-                        self.path
-                    ));
+        let in_file = |problem| Error::in_file(&self.path, problem);
+        let halves = self.format.halves(&file).map_err(in_file)?;
+        match halves[0].max(halves[1]) {
+            Half::Good { start, length, .. } => {
+                if halves.contains(&Half::Damaged) {
+                    let path = &self.path;
+                    host.warn(format_args!("{path}: one of its two copies is damaged, so the other is used"));
                 }
-                Ok(Some(content))
+                file.part(start, limit.min(length as usize)).map(Some)
             }
-            [Half::Blank, Half::Blank] => Ok(None),
-            [Half::OtherVersion, _] | [_, Half::OtherVersion] => {
-                Err(Error::in_file(&self.path, Problem::OtherVersion))
-            }
-            _ => Err(Error::in_file(&self.path, Flaw::Damaged("its checksum is wrong"))),
+            Half::Blank => Ok(None),
+            Half::OtherVersion => Err(Problem::OtherVersion),
+            Half::Damaged => Err(Flaw::Damaged("its checksum is wrong").into()),
         }
+        .map_err(in_file)
     }
 
-    /// Queues the overwriting of the older half. No other write to this file may be waiting.
+    /// Queues the overwriting of the older half.
     pub fn write(
         &self,
-        content: &[u8],
+        mut content: Vec<u8>,
         receipt: Option<&'static str>,
         outbox: &mut Outbox,
-        host: &mut dyn Host,
     ) -> Result<(), Error> {
-        if HEADER_SIZE + content.len() > self.half_size as usize {
-            return Err(Error::in_file(&self.path, Problem::TooLarge(self.half_size as usize >> 10)));
+        if TRAILER_SIZE + content.len() > self.format.half_size as usize {
+            return Err(Error::in_file(&self.path, Problem::TooLarge(self.format.half_size as usize >> 10)));
         }
-        let (size, [first, second]) = match File::find(host, &self.path)? {
-            Some(file) => (file.size(), self.halves(&file)?.each_ref().map(Half::sequence)),
-            None => (0, [None; 2]),
-        };
-        let sequence = first.max(second).map_or(0, |newest| newest.wrapping_add(1));
-        let mut bytes = reserved(HEADER_SIZE + content.len())?;
-        bytes.extend(
-            [self.mark, [0; 4], sequence.to_le_bytes(), (content.len() as u32).to_le_bytes()].as_flattened(),
-        );
-        bytes.extend(content);
-        let checksum = crc32fast::hash(&bytes[CHECKED_FROM..]);
-        bytes[self.mark.len()..CHECKED_FROM].copy_from_slice(&checksum.to_le_bytes());
-
-        if let Some(missing @ 1..) = u64::from(2 * self.half_size).checked_sub(size) {
-            let bytes = filled(0, missing as usize)?;
-            outbox.writes.push_back(Write {
-                path: self.path.clone(),
-                offset: size as u32,
-                bytes,
-                receipt: None,
-            });
-        }
-        let offset = if first > second { self.half_size } else { 0 };
-        outbox.writes.push_back(Write { path: self.path.clone(), offset, bytes, receipt });
+        content.try_reserve_exact(TRAILER_SIZE).map_err(|_| OutOfMemory)?;
+        let path = if outbox.goes_to_flash { format!("{IN_FLASH}{}", self.path) } else { self.path.clone() };
+        outbox.writes.push_back(Write {
+            path,
+            place: Place::OlderHalf(self.format),
+            bytes: content,
+            receipt,
+        });
         Ok(())
     }
+}
 
-    fn halves(&self, file: &File) -> Result<[Half; 2], Error> {
-        let half = |offset| self.half(file, offset).map_err(|problem| Error::in_file(&self.path, problem));
-        Ok([half(0)?, half(self.half_size)?])
+impl Format {
+    /// Adds the trailer, and tells where in the file all of it belongs. The file may be on a card that has just
+    /// come or gone, so this is left until the write starts.
+    pub fn finish(self, path: &str, bytes: &mut Vec<u8>, host: &mut dyn Host) -> Result<u32, Error> {
+        let halves = match File::find(host, path)? {
+            Some(file) => self.halves(&file).map_err(|problem| Error::in_file(path, problem))?,
+            None => [Half::Blank; 2],
+        };
+        let (sequence, end) = match halves {
+            [first, second @ Half::Good { sequence, .. }] if second > first => (sequence.wrapping_add(1), 1),
+            [Half::Good { sequence, .. }, _] => (sequence.wrapping_add(1), 2),
+            _ => (0, 2),
+        };
+        bytes.extend([bytes.len() as u32, sequence].map(u32::to_le_bytes).as_flattened());
+        bytes.extend([crc32fast::hash(bytes).to_le_bytes(), self.mark].as_flattened());
+        Ok(end * self.half_size - bytes.len() as u32)
     }
 
-    fn half(&self, file: &File, offset: u32) -> Result<Half, Problem> {
-        let header = file.part(offset, HEADER_SIZE)?;
-        if header.iter().all(|&byte| byte == 0) {
+    fn halves(self, file: &File) -> Result<[Half; 2], Problem> {
+        Ok([self.half(file, self.half_size)?, self.half(file, 2 * self.half_size)?])
+    }
+
+    fn half(self, file: &File, end: u32) -> Result<Half, Problem> {
+        let content_end = end - TRAILER_SIZE as u32;
+        // A first write that was cut short has left a file that starts with zeros.
+        let is_short = file.size() < end.into();
+        let trailer = file.part(if is_short { 0 } else { content_end }, TRAILER_SIZE)?;
+        if trailer.iter().all(|&byte| byte == 0) {
             return Ok(Half::Blank);
         }
-        let &[mark, checksum, sequence, length] = header.as_chunks().0 else { return Ok(Half::Damaged) };
+        let (false, &[length, sequence, checksum, mark]) = (is_short, trailer.as_chunks().0) else {
+            return Ok(Half::Damaged);
+        };
         if mark != self.mark {
             return Ok(if mark[..3] == self.mark[..3] { Half::OtherVersion } else { Half::Damaged });
         }
-        let content =
-            file.part(offset + HEADER_SIZE as u32, u32::from_le_bytes(length).min(self.half_size) as usize)?;
-        let mut hasher = crc32fast::Hasher::new();
-        hasher.update(&header[CHECKED_FROM..]);
-        hasher.update(&content);
+        let content_size = u32::from_le_bytes(length).min(self.half_size - TRAILER_SIZE as u32);
+        let (start, mut hasher, mut piece) =
+            (content_end - content_size, crc32fast::Hasher::new(), [0; PIECE_SIZE]);
+        for offset in (start..content_end).step_by(PIECE_SIZE) {
+            let piece = &mut piece[..PIECE_SIZE.min((content_end - offset) as usize)];
+            file.read_at(offset, piece)?;
+            hasher.update(piece);
+        }
+        hasher.update([length, sequence].as_flattened());
         Ok(match hasher.finalize() == u32::from_le_bytes(checksum) {
-            true => Half::Good { sequence: u32::from_le_bytes(sequence), content },
+            true => Half::Good { sequence: u32::from_le_bytes(sequence), start, length: content_size },
             false => Half::Damaged,
         })
     }

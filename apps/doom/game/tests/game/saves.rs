@@ -123,7 +123,7 @@ fn check_every_map(game: &str, edition: Edition, maps: usize) {
         }
     }
     println!("{game}: the largest save at the start of a map has {largest} bytes");
-    assert!(largest + 18 <= 1024, "with its header");
+    assert!(largest + 18 <= 1024, "with its trailer");
 }
 
 #[test]
@@ -218,14 +218,14 @@ fn saves_outlast_the_program_and_belong_to_their_wads() {
 fn a_torn_save_gives_way_to_the_one_before_and_is_the_next_to_be_overwritten() {
     let (console, path, [time, _]) = twice_saved();
     let mut bytes = console.card.files[&path].to_vec();
-    let (first_half, middle) = (bytes[..bytes.len() / 2].to_vec(), bytes.len() / 2);
-    bytes[middle + 40] ^= 1;
+    let (second_half, middle) = (bytes[bytes.len() / 2..].to_vec(), bytes.len() / 2);
+    bytes[middle - 40] ^= 1;
     let mut console = Console::boot(with(console.card, &path, bytes), "-loadgame 6");
     assert!(console.world().progress.time == time + 1 && console.has_said("damaged"));
     console.press(&[QuickSave]);
     console.run(5);
     assert!(
-        console.card.files[&path].starts_with(&first_half) && console.card.files[&path].len() == 2 * middle
+        console.card.files[&path].ends_with(&second_half) && console.card.files[&path].len() == 2 * middle
     );
 }
 

@@ -4,7 +4,7 @@ use core::fmt;
 
 use crate::ErrorCode;
 
-/// Up to `BadRequest`, in the order of the files driver's numbers.
+/// Up to `FlashForeign`, in the order of the files driver's numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Error {
     NoCard,
@@ -22,10 +22,14 @@ pub enum Error {
     BadName,
     TooManyOpen,
     BadRequest,
+    FlashFull,
+    FlashFailed,
+    FlashVersion,
+    FlashForeign,
     Kernel(ErrorCode),
 }
 
-const ERRORS: [(Error, &str); 15] = [
+const ERRORS: [(Error, &str); 19] = [
     (Error::NoCard, "there is no card"),
     (Error::Unformatted, "the card is not formatted; format it as FAT32 or exFAT"),
     (Error::Ntfs, "the card is NTFS; format it as FAT32 or exFAT"),
@@ -41,6 +45,10 @@ const ERRORS: [(Error, &str); 15] = [
     (Error::BadName, "a card cannot hold that name"),
     (Error::TooManyOpen, "too many files are open"),
     (Error::BadRequest, "the request is invalid"),
+    (Error::FlashFull, "there is no room for it in the flash"),
+    (Error::FlashFailed, "the flash does not answer, or does not keep what is written"),
+    (Error::FlashVersion, "the files in the flash are from another version of Hellcat"),
+    (Error::FlashForeign, "the flash holds another system's files"),
 ];
 
 impl Error {

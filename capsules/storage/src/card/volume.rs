@@ -84,7 +84,7 @@ impl Volume {
         let offset = bytes(found.blocks.start);
         let (device, options) =
             (Partition { disk, blocks: found.blocks }, MountOptions::new().with_node_limit(4));
-        let refusal = |error: hadris_fs::MountError<_, _>| Error::from(error.into_error());
+        let refusal = |error: hadris_fs::MountError<_, _>| explain(error.into_error());
         let (serial, driver) = match found.format {
             Format::Ntfs => return Err(Error::Ntfs),
             Format::Fat => {
@@ -104,7 +104,7 @@ impl Volume {
     }
 
     pub async fn find(&mut self, folder: NodeId, name: &str) -> Result<Node, Error> {
-        let id = on_driver!(self, driver => driver.lookup(folder, Name::new(name)).await)?;
+        let id = on_driver!(self, driver => driver.lookup(folder, Name::new(name)).await).map_err(explain)?;
         self.release(id).await
     }
 
@@ -114,27 +114,29 @@ impl Volume {
             true => driver.mkdir(folder, name, attributes).await,
             false => driver.create(folder, name, attributes).await,
         });
-        self.release(made?).await
+        self.release(made.map_err(explain)?).await
     }
 
     /// Describes a pinned node, and drops the pin.
     async fn release(&mut self, id: NodeId) -> Result<Node, Error> {
         let metadata = on_driver!(self, driver => driver.stat(id).await);
         on_driver!(self, driver => driver.forget(id, 1));
-        Ok(Node::new(id, &metadata?))
+        Ok(Node::new(id, &metadata.map_err(explain)?))
     }
 
     pub async fn remove(&mut self, folder: NodeId, name: &str, is_folder: bool) -> Result<(), Error> {
-        Ok(on_driver!(self, driver => match is_folder {
+        on_driver!(self, driver => match is_folder {
             true => driver.rmdir(folder, Name::new(name)).await,
             false => driver.unlink(folder, Name::new(name)).await,
-        })?)
+        })
+        .map_err(explain)
     }
 
     /// The folder's first entry at or after `position`.
     pub async fn entry(&mut self, folder: NodeId, position: u32) -> Result<Option<Entry>, Error> {
         let entry =
-            on_driver!(self, driver => driver.readdir(folder, DirCursor::from_raw(position.into())).await)?;
+            on_driver!(self, driver => driver.readdir(folder, DirCursor::from_raw(position.into())).await)
+                .map_err(explain)?;
         Ok(entry.map(|entry| Entry {
             name: String::from_utf8_lossy(entry.name().as_bytes()).into_owned(),
             node: Node::new(entry.node(), entry.metadata()),
@@ -146,7 +148,8 @@ impl Volume {
     /// At most `most` of the file's runs, from the one that holds `offset`.
     pub async fn runs(&mut self, file: NodeId, offset: u32, most: usize) -> Result<Box<[Run]>, Error> {
         let mut extents = alloc::vec![Extent::new(0, 0); most];
-        let count = on_driver!(self, driver => driver.extents(file, offset.into(), &mut extents).await)?;
+        let count = on_driver!(self, driver => driver.extents(file, offset.into(), &mut extents).await)
+            .map_err(explain)?;
         let run = |extent: &Extent| {
             let start = u32::try_from(extent.file_offset()).ok()?;
             let place = (self.offset + extent.offset()).try_into().ok().filter(|_| !extent.is_unwritten());
@@ -164,7 +167,7 @@ impl Volume {
         source: &[u8],
     ) -> Result<(), Error> {
         on_driver!(self, driver => {
-            let file = driver.lookup(folder, Name::new(name)).await?;
+            let file = driver.lookup(folder, Name::new(name)).await.map_err(explain)?;
             let mut result = driver.open(file, OpenMode::Write).await;
             if result.is_ok() {
                 let mut done = 0;
@@ -177,14 +180,27 @@ impl Volume {
                 result = result.and(driver.close(file).await);
             }
             driver.forget(file, 1);
-            Ok(result?)
+            result.map_err(explain)
         })
     }
 
     /// Leaves the volume as a clean unmount would.
     pub async fn sync(&mut self) -> Result<(), Error> {
-        Ok(on_driver!(self, driver => driver.sync().await)?)
+        on_driver!(self, driver => driver.sync().await).map_err(explain)
     }
+}
+
+fn explain(error: hadris_fs::Error<Error>) -> Error {
+    error.device_error().copied().unwrap_or(match error.kind() {
+        ErrorKind::NotFound => Error::NotFound,
+        ErrorKind::NotADirectory => Error::NotFolder,
+        ErrorKind::IsADirectory => Error::IsFolder,
+        ErrorKind::DirectoryNotEmpty => Error::NotEmpty,
+        ErrorKind::NoSpace | ErrorKind::FileTooLarge => Error::Full,
+        ErrorKind::ReadOnly => Error::Forbidden,
+        ErrorKind::NameTooLong => Error::BadName,
+        _ => Error::Damaged,
+    })
 }
 
 /// The part of the disk that a driver may touch.

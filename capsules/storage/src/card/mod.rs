@@ -1,20 +1,26 @@
-//! Open files and folders, and what can be done with them.
+//! Files on a FAT or exFAT card, as the files driver's backend.
 //!
 //! An open file is a path first, and a place on the card only as a cache. So it outlives a card that is pulled
 //! and put back. Every change ends with the volume clean, so there is nothing to flush.
 
+mod disk;
+mod partition;
+mod volume;
+
 use alloc::boxed::Box;
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use capsules_files::{Backend, Error, Files, Listed, Mode, Opened, free_handle};
 use kernel::ProcessId;
 use kernel::dma::DmaBuffer;
-use kernel::hil::block::BLOCK;
+use kernel::hil::block::{BLOCK, BlockClient, BlockDevice};
 
-use super::Error;
-use super::disk::Disk;
-use super::path::Path;
-use super::volume::{Node, NodeId, Run, Volume};
+use self::disk::Disk;
+use self::volume::{Node, NodeId, Run, Volume};
+
+pub(crate) type Path = capsules_files::Path<String>;
 
 /// Open files and folders, of all apps together.
 pub const MAX_OPEN: usize = 24;
@@ -22,23 +28,6 @@ pub const MAX_OPEN: usize = 24;
 const MAX_RUNS: usize = 128;
 /// The piece of a write that is held in the kernel at one time.
 const WRITE_PIECE: usize = 16 * 1024;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mode {
-    Read,
-    /// Makes the file, and the folders on the way, if they are missing.
-    Write,
-    List,
-}
-
-/// An entry of a listing.
-pub(super) struct Listed<'a> {
-    pub name: &'a str,
-    pub len: u32,
-    pub is_folder: bool,
-    /// What [`Store::open_listed`] takes.
-    pub position: u32,
-}
 
 struct Open {
     owner: ProcessId,
@@ -51,19 +40,14 @@ struct Open {
     runs: Box<[Run]>,
 }
 
-pub(super) struct Store {
+pub(crate) struct Card {
     disk: &'static Disk,
     volume: Result<Volume, Error>,
     open: [Option<Open>; MAX_OPEN],
 }
 
-impl Store {
-    pub fn new(disk: &'static Disk) -> Self {
-        Self { disk, volume: Err(Error::NoCard), open: [const { None }; MAX_OPEN] }
-    }
-
-    /// Mounts the card if it is new, and tells what is wrong with it.
-    pub async fn mount(&mut self) -> Result<(), Error> {
+impl Backend for Card {
+    async fn mount(&mut self) -> Result<(), Error> {
         if !self.disk.is_attached() {
             self.open.iter_mut().flatten().for_each(Open::forget_place);
             self.volume = Err(Error::NoCard);
@@ -72,43 +56,30 @@ impl Store {
         self.volume().map(drop)
     }
 
-    fn volume(&mut self) -> Result<&mut Volume, Error> {
-        self.volume.as_mut().map_err(|error| *error)
-    }
-
-    /// Returns a handle, and the file's length.
-    pub async fn open(&mut self, owner: ProcessId, path: &str, mode: Mode) -> Result<(usize, u32), Error> {
+    async fn open(&mut self, owner: ProcessId, path: &str, mode: Mode) -> Result<Opened, Error> {
         let path = Path::parse(path, &owner.name())?;
         let node = match mode {
             Mode::Write => self.make(&path, false).await?,
             Mode::Read | Mode::List => self.find(path.names()).await?,
         };
-        self.add(owner, path, mode, node)
+        self.add(owner, &path, mode, node)
     }
 
-    /// Opens the entry at `position` of a listing without a search: a file to read, or a folder to list.
-    pub async fn open_listed(
-        &mut self,
-        owner: ProcessId,
-        folder: usize,
-        position: u32,
-    ) -> Result<(usize, u32), Error> {
+    async fn open_listed(&mut self, owner: ProcessId, folder: usize, position: u32) -> Result<Opened, Error> {
         let id = self.locate(owner, folder).await?.id;
         let entry = self.volume()?.entry(id, position).await?.ok_or(Error::NotFound)?;
-        let path = self.handle(owner, folder)?.path.join(&entry.name, &owner.name())?;
-        self.add(owner, path, if entry.node.is_folder { Mode::List } else { Mode::Read }, entry.node)
+        let path = self.handle(owner, folder)?.path.clone().join(&entry.name, &owner.name())?;
+        self.add(owner, &path, if entry.node.is_folder { Mode::List } else { Mode::Read }, entry.node)
     }
 
-    pub fn close(&mut self, owner: ProcessId, handle: usize) -> Result<(), Error> {
+    fn close(&mut self, owner: ProcessId, handle: usize) -> Result<(), Error> {
         self.handle(owner, handle)?;
         self.open[handle] = None;
         Ok(())
     }
 
-    /// Offers entries from `position` on to `take`, until it declines one. Returns where to go on, if anywhere.
-    ///
     /// What a file manager hides is left out: names that start with a dot, and the system's folders.
-    pub async fn list(
+    async fn list(
         &mut self,
         owner: ProcessId,
         folder: usize,
@@ -127,8 +98,7 @@ impl Store {
         Ok(None)
     }
 
-    /// Passes up to `len` bytes to `take`, piece by piece, each with its place among them. Returns how many.
-    pub async fn read(
+    async fn read(
         &mut self,
         owner: ProcessId,
         file: usize,
@@ -146,8 +116,8 @@ impl Store {
         Ok(len)
     }
 
-    /// Fills `target`, as far as the file goes, by DMA straight from the card where blocks line up with it.
-    pub async fn read_into(
+    /// By DMA straight from the card where blocks line up with it.
+    async fn read_into(
         &mut self,
         owner: ProcessId,
         file: usize,
@@ -176,8 +146,7 @@ impl Store {
         Ok(len)
     }
 
-    /// Writes `len` bytes, which `fetch` copies out piece by piece. Returns the file's length.
-    pub async fn write(
+    async fn write(
         &mut self,
         owner: ProcessId,
         file: usize,
@@ -197,6 +166,40 @@ impl Store {
         self.finish_change(written).await.map(|()| if len == 0 { node.len } else { node.len.max(end) })
     }
 
+    async fn make_folder(&mut self, owner: ProcessId, path: &str) -> Result<(), Error> {
+        let node = self.make(&Path::parse(path, &owner.name())?, true).await?;
+        if node.is_folder { Ok(()) } else { Err(Error::NotFolder) }
+    }
+
+    async fn remove(&mut self, owner: ProcessId, path: &str) -> Result<(), Error> {
+        let path = Path::parse(path, &owner.name())?;
+        let (folders, name) = path.split().ok().filter(|_| path.is_own).ok_or(Error::Forbidden)?;
+        let folder = self.find(folders).await?.id;
+        let node = self.volume()?.find(folder, name).await?;
+        self.changing(node.id);
+        let removed = self.volume()?.remove(folder, name, node.is_folder).await;
+        self.finish_change(removed).await
+    }
+}
+
+impl Card {
+    pub fn new(files: &'static Files, slot: &'static dyn BlockDevice<'static>) -> Self {
+        let disk = &*Box::leak(Box::new(Disk::new(files, slot)));
+        slot.set_client(disk);
+        disk.medium_changed();
+        Self { disk, volume: Err(Error::NoCard), open: [const { None }; MAX_OPEN] }
+    }
+
+    /// The path of an open folder, if it is in the app's own.
+    pub fn own_folder(&mut self, owner: ProcessId, handle: usize) -> Option<&str> {
+        let open = self.handle(owner, handle).ok()?;
+        (open.mode == Mode::List && open.path.is_own).then(|| open.path.text())
+    }
+
+    fn volume(&mut self) -> Result<&mut Volume, Error> {
+        self.volume.as_mut().map_err(|error| *error)
+    }
+
     async fn write_pieces(
         &mut self,
         path: &Path,
@@ -213,23 +216,6 @@ impl Store {
             self.volume()?.write(folder, name, offset + done as u32, &piece).await?;
         }
         Ok(())
-    }
-
-    /// Also makes the folders on the way. It is no error if the folder is there already.
-    pub async fn make_folder(&mut self, owner: ProcessId, path: &str) -> Result<(), Error> {
-        let node = self.make(&Path::parse(path, &owner.name())?, true).await?;
-        if node.is_folder { Ok(()) } else { Err(Error::NotFolder) }
-    }
-
-    /// Removes a file, or an empty folder.
-    pub async fn remove(&mut self, owner: ProcessId, path: &str) -> Result<(), Error> {
-        let path = Path::parse(path, &owner.name())?;
-        let (folders, name) = path.split().ok().filter(|_| path.is_own).ok_or(Error::Forbidden)?;
-        let folder = self.find(folders).await?.id;
-        let node = self.volume()?.find(folder, name).await?;
-        self.changing(node.id);
-        let removed = self.volume()?.remove(folder, name, node.is_folder).await;
-        self.finish_change(removed).await
     }
 
     async fn find(&mut self, names: impl Iterator<Item = &str>) -> Result<Node, Error> {
@@ -273,25 +259,18 @@ impl Store {
         result.and_then(|value| synced.map(|()| value))
     }
 
-    fn add(&mut self, owner: ProcessId, path: Path, mode: Mode, node: Node) -> Result<(usize, u32), Error> {
+    fn add(&mut self, owner: ProcessId, path: &Path, mode: Mode, node: Node) -> Result<Opened, Error> {
         match (mode == Mode::List, node.is_folder) {
             (true, false) => return Err(Error::NotFolder),
             (false, true) => return Err(Error::IsFolder),
             _ => {}
         }
         let volume = self.volume()?.identity;
-        for slot in &mut self.open {
-            slot.take_if(|open| !open.owner.is_alive());
-        }
         // No app may take them all.
-        let held = self.open.iter().flatten().filter(|open| open.owner == owner).count();
-        let handle = self
-            .open
-            .iter()
-            .position(Option::is_none)
-            .filter(|_| held < MAX_OPEN * 2 / 3)
-            .ok_or(Error::TooManyOpen)?;
+        let handle = free_handle(&mut self.open, |open| open.owner, owner, MAX_OPEN * 2 / 3)?;
         let len = Some(node.len).filter(|_| mode == Mode::Read);
+        // A copy has no spare capacity.
+        let path = path.clone();
         self.open[handle] =
             Some(Open { owner, path, mode, volume, len, node: Some(node), runs: Box::default() });
         Ok((handle, node.len))

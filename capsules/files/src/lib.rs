@@ -1,4 +1,4 @@
-//! Files on a FAT or exFAT card, for processes.
+//! Files for processes. A [`Backend`] holds them: a card, a flash, or both.
 //!
 //! An app reads everything but other apps' folders, and writes only in its own, `/hellcat/NAME/`. A path that
 //! does not start with `/` is taken from there. Names are UTF-8, in any letter case.
@@ -13,7 +13,7 @@
 //! | 3 open listed | folder, an entry's position | handle, length |
 //! | 4 close | handle | |
 //! | 5 read | file, offset | bytes read, fewer only at the file's end |
-//! | 6 write | file, offset | the file's length. The data is on the card, and the volume is clean |
+//! | 6 write | file, offset | the file's length. The data is stored for good |
 //! | 7 list | folder, position (0 at first) | bytes of entries, the next position or 0 at the end |
 //! | 8 make folder | | |
 //! | 9 remove | | |
@@ -25,28 +25,25 @@
 //! fills them in place of the buffer, by DMA where the address and the offset are equal modulo 4. 11 counts
 //! the times that a card has come or gone, and upcall 1 brings each new count.
 
-mod disk;
-mod error;
-mod partition;
-mod path;
-mod store;
-mod volume;
+#![no_std]
+#![forbid(unsafe_code)]
 
-use alloc::string::String;
-use alloc::vec;
+mod backend;
+mod error;
+mod path;
+
 use core::cell::Cell;
 
 use kernel::dma::DmaBuffer;
 use kernel::grant::GrantKernelData;
-use kernel::hil::block::{BlockClient, BlockDevice};
+use kernel::task::Task;
 use kernel::{CommandReturn, Driver, ErrorCode, Grant, ProcessId, SyscallDriver};
 
-use self::disk::Disk;
-pub use self::error::Error;
-pub use self::path::MAX_PATH;
-pub use self::store::MAX_OPEN;
-use self::store::{Listed, Mode, Store};
-use crate::task::{Task, until};
+pub use crate::backend::{Backend, Listed, Mode, Opened, free_handle};
+pub use crate::error::Error;
+pub use crate::path::{MAX_PATH, Path};
+
+pub type Result<T, E = Error> = core::result::Result<T, E>;
 
 pub const DRIVER: Driver = Driver { number: 0xA0005, upcalls: 2, read_only: 1, read_write: 1 };
 
@@ -76,30 +73,27 @@ pub struct App {
 
 pub struct Files {
     apps: Grant<App>,
-    disk: Disk,
-    task: Task,
+    /// Runs [`serve`](Self::serve). The backend's devices wake it.
+    pub task: Task,
     /// `None` until the slot's first content is known.
     card_changes: Cell<Option<u32>>,
 }
 
 impl Files {
-    pub fn new(device: &'static dyn BlockDevice<'static>, apps: Grant<App>) -> Self {
-        Self { apps, disk: Disk::new(device), task: Task::default(), card_changes: Cell::new(None) }
+    pub fn new(apps: Grant<App>) -> Self {
+        Self { apps, task: Task::default(), card_changes: Cell::new(None) }
     }
 
-    pub fn start(&'static self) {
-        self.disk.device.set_client(self);
-        self.medium_changed();
-        self.task.start(self.run());
-    }
-
-    async fn run(&'static self) {
-        let mut store = Store::new(&self.disk);
-        let mut last_served = 0;
+    /// Carries out requests for ever. Paths are of up to `PATH` bytes.
+    pub async fn serve<const PATH: usize>(&self, backend: &mut impl Backend) {
+        let (mut last_served, mut path) = (0, [0; PATH]);
         loop {
-            let (process, request) = until(|| self.next_request(last_served)).await;
+            let Some((process, request)) = self.next_request(last_served) else {
+                backend.idle(|| self.next_request(0).is_some()).await;
+                continue;
+            };
             last_served = process.slot();
-            let outcome = match self.carry_out(&mut store, process, request).await {
+            let outcome = match self.carry_out(backend, process, request, &mut path).await {
                 Ok([first, second]) => [0, first, second],
                 Err(error) => [error as usize, 0, 0],
             };
@@ -107,6 +101,15 @@ impl Files {
                 *app = App::default();
                 shared.schedule_upcall(DONE, outcome);
             });
+        }
+    }
+
+    /// Tells the apps that a card has come or gone. The first call is for what the slot holds at boot.
+    pub fn card_changed(&self) {
+        let count = self.card_changes.get().map_or(0, |count| count.wrapping_add(1));
+        self.card_changes.set(Some(count));
+        if count > 0 {
+            self.apps.each(|_, _, shared| shared.update_upcall(CARD_CHANGED, [count as usize, 0, 0]));
         }
     }
 
@@ -124,87 +127,69 @@ impl Files {
 
     async fn carry_out(
         &self,
-        store: &mut Store,
+        backend: &mut impl Backend,
         process: ProcessId,
         request: Request,
-    ) -> Result<[usize; 2], Error> {
-        let opened = |(handle, len): (usize, u32)| [handle, len as usize];
+        room: &mut [u8],
+    ) -> Result<[usize; 2]> {
+        let opened = |(handle, len): Opened| [handle, len as usize];
         let nothing = |()| [0, 0];
         match request {
-            Request::Mount => store.mount().await.map(nothing),
-            Request::Open(mode) => store.open(process, &self.path(process)?, mode).await.map(opened),
-            Request::OpenListed { folder, position } => {
-                store.open_listed(process, folder, position).await.map(opened)
+            Request::Mount => backend.mount().await.map(nothing),
+            Request::Open(mode) => {
+                let path = self.path(process, room)?;
+                backend.open(process, path, mode).await.map(opened)
             }
-            Request::Close { handle } => store.close(process, handle).map(nothing),
+            Request::OpenListed { folder, position } => {
+                backend.open_listed(process, folder, position).await.map(opened)
+            }
+            Request::Close { handle } => backend.close(process, handle).map(nothing),
             Request::Read { file, offset } => {
-                self.read(store, process, file, offset).await.map(|len| [len, 0])
+                if let Some(loan) = self.apps.enter_existing(process, |app, _| app.loan.take()).flatten() {
+                    return backend.read_into(process, file, offset, loan).await.map(|len| [len, 0]);
+                }
+                let len = self.shared(process, |shared| shared.read_write(0).len())?;
+                let take = |at, piece: &[u8]| _ = self.put(process, at, piece);
+                backend.read(process, file, offset, len, take).await.map(|len| [len, 0])
             }
             Request::Write { file, offset } => {
-                self.write(store, process, file, offset).await.map(|len| [len as usize, 0])
+                let len = self.shared(process, |shared| shared.read_only(0).len())?;
+                let fetch = |at, piece: &mut [u8]| self.fetch(process, at, piece);
+                backend.write(process, file, offset, len, fetch).await.map(|len| [len as usize, 0])
             }
-            Request::List { folder, position } => self.list(store, process, folder, position).await,
-            Request::MakeFolder => store.make_folder(process, &self.path(process)?).await.map(nothing),
-            Request::Remove => store.remove(process, &self.path(process)?).await.map(nothing),
+            Request::List { folder, position } => {
+                let mut filled = 0;
+                let take = |entry: Listed| self.put_entry(process, &mut filled, &entry);
+                match backend.list(process, folder, position, take).await? {
+                    Some(_) if filled == 0 => Err(Error::BadRequest),
+                    next => Ok([filled, next.unwrap_or(0) as usize]),
+                }
+            }
+            Request::MakeFolder => {
+                let path = self.path(process, room)?;
+                backend.make_folder(process, path).await.map(nothing)
+            }
+            Request::Remove => {
+                let path = self.path(process, room)?;
+                backend.remove(process, path).await.map(nothing)
+            }
         }
     }
 
-    async fn read(
-        &self,
-        store: &mut Store,
-        process: ProcessId,
-        file: usize,
-        offset: u32,
-    ) -> Result<usize, Error> {
-        if let Some(loan) = self.apps.enter_existing(process, |app, _| app.loan.take()).flatten() {
-            return store.read_into(process, file, offset, loan).await;
-        }
-        let len = self.shared(process, |shared| shared.read_write(0).len())?;
-        store.read(process, file, offset, len, |at, piece| _ = self.put(process, at, piece)).await
+    fn fetch(&self, process: ProcessId, at: usize, piece: &mut [u8]) -> Result<()> {
+        let copied = self.shared(process, |shared| shared.read_only(0).part(at..).copy_to(piece).len())?;
+        if copied == piece.len() { Ok(()) } else { Err(Error::BadRequest) }
     }
 
-    async fn write(
-        &self,
-        store: &mut Store,
-        process: ProcessId,
-        file: usize,
-        offset: u32,
-    ) -> Result<u32, Error> {
-        let len = self.shared(process, |shared| shared.read_only(0).len())?;
-        let fetch = |at, piece: &mut [u8]| {
-            let copied =
-                self.shared(process, |shared| shared.read_only(0).part(at..).copy_to(piece).len())?;
-            if copied == piece.len() { Ok(()) } else { Err(Error::BadRequest) }
-        };
-        store.write(process, file, offset, len, fetch).await
-    }
-
-    async fn list(
-        &self,
-        store: &mut Store,
-        process: ProcessId,
-        folder: usize,
-        position: u32,
-    ) -> Result<[usize; 2], Error> {
-        let mut filled = 0;
-        let take = |Listed { name, len, is_folder, position }: Listed| {
-            let name_len = (name.len() as u16).to_le_bytes();
-            let entry = [
-                &position.to_le_bytes(),
-                &len.to_le_bytes(),
-                &name_len[..],
-                &[is_folder.into()],
-                name.as_bytes(),
-            ]
-            .concat();
-            let fits = self.put(process, filled, &entry);
-            filled += if fits { entry.len() } else { 0 };
-            fits
-        };
-        match store.list(process, folder, position, take).await? {
-            Some(_) if filled == 0 => Err(Error::BadRequest),
-            next => Ok([filled, next.unwrap_or(0) as usize]),
-        }
+    /// Adds to the `filled` bytes of a listing, if the entry fits.
+    fn put_entry(&self, process: ProcessId, filled: &mut usize, entry: &Listed) -> bool {
+        let (position, len) = (entry.position.to_le_bytes(), entry.len.to_le_bytes());
+        let name_len = (entry.name.len() as u16).to_le_bytes();
+        let parts: [&[u8]; _] =
+            [&position, &len, &name_len, &[entry.is_folder.into()], entry.name.as_bytes()];
+        let end =
+            parts.iter().try_fold(*filled, |at, part| self.put(process, at, part).then(|| at + part.len()));
+        end.inspect(|&end| *filled = end).is_some()
     }
 
     /// Copies to the process's buffer, and tells whether all of it fitted.
@@ -212,17 +197,15 @@ impl Files {
         self.shared(process, |shared| shared.read_write(0).part(at..).copy_from(bytes)) == Ok(bytes.len())
     }
 
-    fn path(&self, process: ProcessId) -> Result<String, Error> {
+    fn path<'a>(&self, process: ProcessId, room: &'a mut [u8]) -> Result<&'a str> {
         self.shared(process, |shared| {
-            let text = Some(shared.read_only(0)).filter(|text| text.len() <= MAX_PATH)?;
-            let mut bytes = vec![0; text.len()];
-            text.copy_to(&mut bytes);
-            String::from_utf8(bytes).ok()
+            let text = Some(shared.read_only(0)).filter(|text| text.len() <= room.len())?;
+            str::from_utf8(text.copy_to(room)).ok()
         })?
         .ok_or(Error::BadName)
     }
 
-    fn shared<R>(&self, process: ProcessId, f: impl FnOnce(&GrantKernelData) -> R) -> Result<R, Error> {
+    fn shared<R>(&self, process: ProcessId, f: impl FnOnce(&GrantKernelData) -> R) -> Result<R> {
         self.apps.enter_existing(process, |_, shared| f(shared)).ok_or(Error::BadRequest)
     }
 
@@ -269,24 +252,5 @@ impl SyscallDriver for Files {
         });
         self.task.wake();
         accepted
-    }
-}
-
-impl BlockClient for Files {
-    fn transfer_done(&self, buffer: DmaBuffer, result: Result<(), ErrorCode>) {
-        self.disk.transfer_done(buffer, result);
-        self.task.wake();
-    }
-
-    fn medium_changed(&self) {
-        self.disk.detach();
-        if self.disk.device.blocks() != Err(ErrorCode::BUSY) {
-            let count = self.card_changes.get().map_or(0, |count| count.wrapping_add(1));
-            self.card_changes.set(Some(count));
-            if count > 0 {
-                self.apps.each(|_, _, shared| shared.update_upcall(CARD_CHANGED, [count as usize, 0, 0]));
-            }
-        }
-        self.task.wake();
     }
 }

@@ -8,14 +8,15 @@ use core::future::poll_fn;
 use core::ops::Range;
 use core::task::{Poll, ready};
 
+use capsules_files::Files;
 use kernel::ErrorCode;
 use kernel::cells::OptionalCell;
 use kernel::dma::DmaBuffer;
-use kernel::hil::block::{BLOCK, BlockDevice, Started};
+use kernel::hil::block::{BLOCK, BlockClient, BlockDevice, Started};
+use kernel::task::until;
 
 use super::Error;
 use crate::lines;
-use crate::task::until;
 
 const SMALL_BYTES: usize = 4 * 1024;
 const LARGE_BYTES: usize = 32 * 1024;
@@ -43,7 +44,8 @@ impl Window {
 }
 
 pub(super) struct Disk {
-    pub device: &'static dyn BlockDevice<'static>,
+    device: &'static dyn BlockDevice<'static>,
+    files: &'static Files,
     /// The size of the card that the task knows of. All transfers fail between a change and [`Self::attach`].
     attached: Cell<Option<u64>>,
     windows: RefCell<[Window; LARGE + 1]>,
@@ -54,13 +56,14 @@ pub(super) struct Disk {
 }
 
 impl Disk {
-    pub fn new(device: &'static dyn BlockDevice<'static>) -> Self {
+    pub fn new(files: &'static Files, device: &'static dyn BlockDevice<'static>) -> Self {
         let window = |index| {
             let buffer = lines(if index == LARGE { LARGE_BYTES } else { SMALL_BYTES });
             Window { buffer: Some(buffer), span: 0..0, last_use: 0 }
         };
         Self {
             device,
+            files,
             attached: Cell::new(None),
             windows: RefCell::new(core::array::from_fn(window)),
             uses: Cell::new(0),
@@ -69,13 +72,8 @@ impl Disk {
         }
     }
 
-    /// Passes on the device's callback.
-    pub fn transfer_done(&self, buffer: DmaBuffer, result: Result<(), ErrorCode>) {
-        self.done.set((buffer, result));
-    }
-
-    /// Passes on the device's callback, or has the card mounted anew.
-    pub fn detach(&self) {
+    /// Has the card mounted anew.
+    fn detach(&self) {
         self.attached.set(None);
     }
 
@@ -196,7 +194,7 @@ impl Disk {
 
     fn begin(&self, started: Started) {
         if let Err((error, buffer)) = started {
-            self.transfer_done(buffer, Err(error));
+            self.done.set((buffer, Err(error)));
         }
     }
 
@@ -215,5 +213,20 @@ impl Disk {
             Err(_) => self.detach(),
         }
         Poll::Ready(result.map_err(Error::from))
+    }
+}
+
+impl BlockClient for Disk {
+    fn transfer_done(&self, buffer: DmaBuffer, result: Result<(), ErrorCode>) {
+        self.done.set((buffer, result));
+        self.files.task.wake();
+    }
+
+    fn medium_changed(&self) {
+        self.detach();
+        if self.device.blocks() != Err(ErrorCode::BUSY) {
+            self.files.card_changed();
+        }
+        self.files.task.wake();
     }
 }

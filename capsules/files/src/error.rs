@@ -1,6 +1,5 @@
 //! Why a file operation failed.
 
-use hadris_fs::ErrorKind;
 use kernel::ErrorCode;
 
 /// An upcall carries the number.
@@ -26,6 +25,14 @@ pub enum Error {
     TooManyOpen = 14,
     /// A bad handle, buffer or range.
     BadRequest = 15,
+    /// The store in flash has no room, or the file would be too long for it.
+    FlashFull = 16,
+    /// The flash does not answer, or does not keep what is written.
+    FlashFailed = 17,
+    /// The store is in another version's format, and is left as it is.
+    FlashVersion = 18,
+    /// The flash holds some other system's data, and is left as it is.
+    FlashForeign = 19,
 }
 
 impl From<ErrorCode> for Error {
@@ -35,20 +42,5 @@ impl From<ErrorCode> for Error {
             ErrorCode::INVAL | ErrorCode::SIZE => Self::BadRequest,
             _ => Self::CardFailed,
         }
-    }
-}
-
-impl From<hadris_fs::Error<Error>> for Error {
-    fn from(error: hadris_fs::Error<Error>) -> Self {
-        error.device_error().copied().unwrap_or(match error.kind() {
-            ErrorKind::NotFound => Self::NotFound,
-            ErrorKind::NotADirectory => Self::NotFolder,
-            ErrorKind::IsADirectory => Self::IsFolder,
-            ErrorKind::DirectoryNotEmpty => Self::NotEmpty,
-            ErrorKind::NoSpace | ErrorKind::FileTooLarge => Self::Full,
-            ErrorKind::ReadOnly => Self::Forbidden,
-            ErrorKind::NameTooLong => Self::BadName,
-            _ => Self::Damaged,
-        })
     }
 }
