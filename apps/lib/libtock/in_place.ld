@@ -9,7 +9,8 @@ ENTRY(_start)
 
 SECTIONS {
     . = _code_start + 128;
-    .text : { KEEP(*(.start)) *(.text .text.*) }
+    /* The first word tells `hellcat` where the game data goes. */
+    .text : { LONG(_rom_start) KEEP(*(.start)) *(.text .text.*) }
     .rodata : {
         *(.rodata .rodata.* .srodata .srodata.* .data.rel.ro .data.rel.ro.* .got .got.*)
         . = ALIGN(4);

@@ -38,7 +38,15 @@ pub fn choose_image<'a>(
 ) -> Result<Option<PathBuf>> {
     let is_wanted = board.map_or_else(|| files.any(|file| is_in_place_pack(file)), |board| board == BOARD);
     match image {
-        None if is_wanted => Ok(Some(firmware::folder()?.join("small.bin"))),
+        None if is_wanted => {
+            let path = firmware::folder()?.join("small.bin");
+            ensure!(
+                path.exists(),
+                "there is no {}: `hellcat image --board {BOARD}` builds it",
+                path.display()
+            );
+            Ok(Some(path))
+        }
         _ => Ok(image.map(Into::into)),
     }
 }
@@ -63,7 +71,7 @@ impl Firmware {
         })
     }
 
-    /// Gives these files to the app as one in-place pack. With none, it gets no data.
+    /// Gives these files to the app as one in-place pack. With none, it keeps what it has.
     pub fn with_game(self, files: &[PathBuf]) -> Result<Self> {
         match files {
             [] => Ok(self),
@@ -75,12 +83,16 @@ impl Firmware {
         }
     }
 
-    /// Puts `data` where `libtock::rom` finds it.
+    /// Puts `data` where `libtock::rom` finds it, in place of any that is there.
     pub fn with_rom(mut self, data: &[u8]) -> Result<Self> {
         let App { name, offset, layout } =
             self.app_in_place().context("the image has no app that runs in place")?;
         let end = offset + layout.binary_end;
-        let start = end.next_multiple_of(PAGE);
+        let first_word = self.bytes[offset + HEADER_ROOM..].first_chunk().copied().map(u32::from_le_bytes);
+        let start = first_word.map(|address| address.wrapping_sub(RAM_BASE) as usize);
+        let start = start
+            .filter(|start| (offset + PAGE..end + PAGE).contains(start))
+            .context("its app is damaged")?;
         let room = READ_ONLY_BYTES.saturating_sub(start + COMMAND_LINE_BYTES);
         ensure!(
             data.len() <= room,
@@ -90,7 +102,8 @@ impl Firmware {
         );
         let header = header_for(&name, &Layout { binary_end: start + data.len() - offset, ..layout });
         self.bytes[offset..][..HEADER_ROOM].copy_from_slice(&header);
-        self.bytes.splice(end..end, [&[0; PAGE][..start - end], data].concat());
+        let padding = &[0; PAGE][..start.saturating_sub(end)];
+        self.bytes.splice(start.min(end)..end, [padding, data].concat());
         Ok(self)
     }
 }

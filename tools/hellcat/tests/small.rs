@@ -88,7 +88,7 @@ fn the_app_reads_its_game_data_in_place() {
     let rom_of = |firmware| numbers(&boot(firmware, "rom", 0).run_until_line("rom:", ms(2000)).unwrap());
     let [len, _, _] = rom_of(firmware());
     assert_eq!(len, 0);
-    let [len, address, sum] = rom_of(firmware().with_rom(&vec![3; 4099]).unwrap());
+    let [len, address, sum] = rom_of(with_megabyte().with_rom(&vec![3; 4099]).unwrap());
     assert_eq!((len, address % 4096, sum), (4099, 0, 3 * 4099));
 
     let most = kernel_symbol("_read_only_end") as usize - address - 1024;
@@ -138,7 +138,7 @@ fn run_gives_an_in_place_pack_to_the_app_and_refuses_one_too_large() {
     let folder = tempfile::tempdir().unwrap();
     let (pack, stats) = (folder.path().join("game.pack"), folder.path().join("stats.json"));
     let mut run = hellcat("run");
-    run.args(["--headless", "--args", "rom", "--image"])
+    run.args(["--headless", "--fresh", "--args", "rom", "--image"])
         .arg(built(IMAGE))
         .arg("--stats")
         .arg(&stats)

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 
 use self::cargo::{Binary, Workspace};
 use self::elf::Place;
-use crate::firmware::COMMAND_LINE_BYTES;
+use crate::firmware::{COMMAND_LINE_BYTES, Firmware};
 
 /// The app that a test kernel runs in every role.
 pub const TEST_APP: &str = "test-app";
@@ -29,6 +29,9 @@ pub struct ImageArgs {
     /// Leave out the board's own apps
     #[arg(long)]
     bare: bool,
+    /// For the board small, game data to build in: an in-place pack, or WADs, patches and demos
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    game: Vec<PathBuf>,
     /// Where to write the image, instead of out/BOARD.bin
     #[arg(short, long)]
     output: Option<PathBuf>,
@@ -60,7 +63,8 @@ pub fn image(args: &ImageArgs) -> Result<()> {
     let is_replaced = args.board == crate::small::BOARD && !args.apps.is_empty();
     let own_apps = if args.bare || is_replaced { &[][..] } else { &board.apps };
     let bytes = assemble(&workspace, board, &[], &args.board, own_apps.iter().chain(&args.apps))?;
-    write(&args.output.clone().unwrap_or_else(|| out(&args.board, "bin")), &bytes)
+    let firmware = Firmware { bytes }.with_game(&args.game)?;
+    write(&args.output.clone().unwrap_or_else(|| out(&args.board, "bin")), &firmware.bytes)
 }
 
 /// Builds the board's test kernel, and returns where its image is.
