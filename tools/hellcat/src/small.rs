@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use f101_model::{Machine, RAM_BASE, RAM_SIZE};
 use kernel::memory::PAGE;
 use kernel::tbf::{HEADER_ROOM, Header, Layout, header_for};
+use wad::in_place::MAGIC;
 
 use crate::firmware::{self, COMMAND_LINE_BYTES, Firmware};
 
@@ -15,7 +16,6 @@ pub const BOARD: &str = "small";
 
 /// All that is below the RAM and its guard, as in the board's `layout.ld`.
 const READ_ONLY_BYTES: usize = RAM_SIZE - (264 + 8) * 1024;
-const IN_PLACE_MAGIC: &[u8; 8] = b"HCINPLAC";
 
 /// The app that runs in place.
 pub struct App {
@@ -26,8 +26,8 @@ pub struct App {
 }
 
 fn is_in_place_pack(file: &Path) -> bool {
-    let mut magic = [0; IN_PLACE_MAGIC.len()];
-    File::open(file).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *IN_PLACE_MAGIC
+    let mut magic = [0; MAGIC.len()];
+    File::open(file).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == MAGIC
 }
 
 /// The image to boot if it is not the usual one: the one given, or this board's if it is named or a file needs it.
@@ -79,7 +79,7 @@ impl Firmware {
                 let data = fs::read(pack).with_context(|| format!("cannot read {}", pack.display()))?;
                 self.with_rom(&data).with_context(|| format!("cannot use {}", pack.display()))
             }
-            _ => bail!("the board {BOARD} takes one in-place pack"),
+            _ => self.with_rom(&crate::pack::in_place::lay_out(files, &[])?),
         }
     }
 

@@ -38,7 +38,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let mut host = MemoryHost::default();
     let outcome = print(args, &mut host);
-    host.console.iter().filter(|line| line.starts_with("warning")).for_each(|line| eprintln!("{line}"));
+    print_warnings(&host);
     match outcome {
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => Ok(()),
         outcome => outcome,
@@ -80,17 +80,23 @@ fn checksums_on_board(args: &Args) -> Result<Vec<u32>> {
 }
 
 pub(crate) fn open(iwad: &Path, files: &[PathBuf], demo: &str, host: &mut MemoryHost) -> Result<Tracer> {
-    let mut load = |path: &Path| -> Result<String> {
-        let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        // An absolute path cannot be taken for an option.
-        let name = std::path::absolute(path)?.display().to_string();
-        host.files.insert(name.clone(), bytes.into());
-        Ok(name)
-    };
-    let demo = if Path::new(demo).is_file() { load(demo.as_ref())? } else { demo.into() };
-    let mut arguments = vec!["-iwad".into(), load(iwad)?, "-timedemo".into(), demo];
+    let demo = if Path::new(demo).is_file() { load(demo.as_ref(), host)? } else { demo.into() };
+    let mut arguments = vec!["-iwad".into(), load(iwad, host)?, "-timedemo".into(), demo];
     for file in files {
-        arguments.push(load(file)?);
+        arguments.push(load(file, host)?);
     }
     Ok(Tracer::new(&arguments.iter().map(String::as_str).collect::<Vec<_>>(), host)?)
+}
+
+/// Gives the file's path in the host.
+pub(crate) fn load(path: &Path, host: &mut MemoryHost) -> Result<String> {
+    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    // An absolute path cannot be taken for an option.
+    let name = std::path::absolute(path)?.display().to_string();
+    host.files.insert(name.clone(), bytes.into());
+    Ok(name)
+}
+
+pub(crate) fn print_warnings(host: &MemoryHost) {
+    host.console.iter().filter(|line| line.starts_with("warning")).for_each(|line| eprintln!("{line}"));
 }

@@ -27,7 +27,10 @@ impl Kind {
     /// Judges by the file's first bytes, and by its name where those are damaged.
     pub fn of(path: &str, bytes: &[u8]) -> Option<Self> {
         let head = bytes.get(..Self::HEAD).unwrap_or(bytes);
-        if head.get(1..4) == Some(b"WAD") || has_extension(path, "wad") {
+        if head.get(1..4) == Some(b"WAD")
+            || head.starts_with(&wad::in_place::MAGIC)
+            || has_extension(path, "wad")
+        {
             Some(Self::Wad)
         } else if demo::is_demo(head) || has_extension(path, "lmp") {
             Some(Self::Demo)
@@ -43,12 +46,12 @@ pub struct Content {
     pub library: Library,
     pub edition: Edition,
     pub patches: Vec<String>,
-    pub demo: Option<String>,
+    pub demos: Vec<String>,
 }
 
 impl Content {
     pub fn gather(options: &Options, host: &mut dyn Host) -> Result<Self, Error> {
-        let (mut wads, mut patches, mut demo) = (Vec::new(), Vec::new(), None);
+        let (mut wads, mut patches, mut demos) = (Vec::new(), Vec::new(), Vec::new());
         let mut paths = Vec::new();
         for path in options.iwad.iter().chain(options.files.iter().filter(|path| !is_mac_twin(path))) {
             paths.extend(packs::expand(host, path)?);
@@ -59,7 +62,7 @@ impl Content {
                 File::open(host, &path)?.part(0, Kind::HEAD).map_err(|why| Error::in_file(&path, why))?;
             match Kind::of(&path, &head).ok_or_else(|| Error::in_file(&path, Problem::Unrecognised))? {
                 Kind::Wad => wads.push(Wad::open(host, &path)?),
-                Kind::Demo => demo = Some(path),
+                Kind::Demo => demos.push(path),
                 Kind::Patch => patches.push(path),
             }
         }
@@ -91,7 +94,7 @@ impl Content {
             }
             library.add(&add_on.path, File::open(host, &add_on.path)?)?;
         }
-        Ok(Self { library, edition, patches, demo })
+        Ok(Self { library, edition, patches, demos })
     }
 }
 

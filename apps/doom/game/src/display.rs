@@ -10,6 +10,9 @@ use crate::{
     screens::*,
 };
 
+/// What any view of E1M6 needs, when it is drawn in parts.
+const FRUGAL_VIEW_BYTES: usize = 10 << 10;
+
 /// A frame buffer on loan.
 pub struct Frame<'a> {
     /// At least [`doom_render::Resolution::frame_len`] of the game's resolution.
@@ -35,10 +38,10 @@ pub(crate) struct Display {
 }
 
 impl Display {
-    pub fn new(colors: Colors, renderer: Renderer, status_bar: StatusBar) -> Self {
+    pub fn new(colors: Colors, is_frugal: bool) -> Self {
         Self {
-            renderer,
-            status_bar,
+            renderer: if is_frugal { Renderer::new(FRUGAL_VIEW_BYTES) } else { Renderer::default() },
+            status_bar: StatusBar::new(is_frugal),
             is_moving: false,
             colors,
             wipe: None,
@@ -106,6 +109,9 @@ impl Game {
         let progress = if display.is_moving { progress } else { Fixed::ONE };
         let reusable = self.on_canvas(frame.pixels, palette, |game, canvas| {
             let mut canvas = canvas.zeroing_lines(frame.zeroes_lines);
+            if game.display.wipe.as_mut().is_some_and(|wipe| wipe.melt_frame(&mut canvas)) {
+                return Ok(false);
+            }
             let reusable = game.draw_scene(&mut canvas, held, progress)?;
             if let Some(wipe) = &game.display.wipe {
                 wipe.draw(&mut canvas);
@@ -136,9 +142,13 @@ impl Game {
         outcome
     }
 
-    /// Keeps the screen as it is, to melt it away. Without the memory for that, there is no wipe.
+    /// Keeps the screen as it is, to melt it away. A frugal game melts its one frame instead.
+    #[inline(never)]
     pub(crate) fn start_wipe(&mut self) {
         let resolution = self.resolution();
+        if self.art.is_frugal() {
+            return self.display.wipe = Some(Wipe::in_frame(self.whim));
+        }
         let Ok(mut pixels) = filled(0, resolution.frame_len()) else { return };
         if self
             .on_canvas(&mut pixels, 0, |game, mut canvas| game.draw_scene(&mut canvas, None, Fixed::ONE))
@@ -172,7 +182,7 @@ impl Game {
     }
 
     fn draw_level(&mut self, canvas: &mut Canvas, held: Option<u32>, progress: Fixed) -> Result<bool, Error> {
-        let (display, art, world) = (&mut self.display, &mut self.art, &self.world);
+        let (display, art, world) = (&mut self.display, &mut self.art, &*self.world);
         let (window, on_map) = (display.renderer.window(), self.automap.is_open);
         let has_bar = on_map || self.settings[Setting::ScreenSize] < *SCREEN_SIZES.end();
         let has_border = !on_map && window.width < WIDTH;

@@ -1,4 +1,6 @@
-use doom_render::{Colors, PixelFormat, Renderer, Resolution};
+use alloc::boxed::Box;
+
+use doom_render::{Colors, PixelFormat, Resolution};
 use doom_world::{Player, PlayerId, Random, Skill, World};
 use wad::{Library, LumpId, LumpName};
 
@@ -80,8 +82,8 @@ pub struct Game {
     pub(crate) settings: Settings,
     pub(crate) texts: Texts,
     pub(crate) art: Art,
-    pub(crate) audio: Audio,
-    pub(crate) display: Display,
+    pub(crate) audio: Box<Audio>,
+    pub(crate) display: Box<Display>,
 
     pub(crate) outbox: Outbox,
     pub(crate) stored_settings: Settings,
@@ -89,7 +91,7 @@ pub struct Game {
     /// Names the files of saved games. It is worked out when first needed.
     pub(crate) set_id: Option<u32>,
 
-    pub(crate) world: World,
+    pub(crate) world: Box<World>,
     /// Whose game this is, and through whose eyes it is seen.
     pub(crate) console: PlayerId,
     pub(crate) viewpoint: PlayerId,
@@ -122,9 +124,9 @@ impl Game {
         graphics_budget: usize,
         host: &mut dyn Host,
     ) -> Result<Self, Error> {
-        let Content { library, edition, patches, demo } = Content::gather(options, host)?;
+        let Content { library, edition, patches, mut demos } = Content::gather(options, host)?;
         let mut options = options.clone();
-        options.demo = options.demo.or(demo.map(|path| (DemoMode::Play, path)));
+        options.demo = options.demo.or(demos.pop().map(|path| (DemoMode::Play, path)));
         let Patched { definitions, texts, checksum } =
             Patched::load(&library, !options.no_dehacked, &patches, host)?;
         let require = |name| doom_world::Error::require(&library, name);
@@ -140,10 +142,10 @@ impl Game {
         let art = Art::new(library, graphics_budget);
         let mut game = Self {
             settings: Settings::default(),
-            audio: Audio::new(&art.library, &texts, &options),
-            display: Display::new(colors, Renderer::default(), StatusBar::new(art.is_frugal())),
+            audio: boxed(|| Audio::new(&art.library, &texts, &options)),
+            display: boxed(|| Display::new(colors, art.is_frugal())),
             art,
-            world: World::new(definitions, edition),
+            world: boxed(|| World::new(definitions, edition)),
             console: PlayerId::Green,
             viewpoint: PlayerId::Green,
             scene: Scene::Blank,
@@ -298,4 +300,10 @@ impl Game {
             self.message.show(self.texts.get(key));
         }
     }
+}
+
+/// Builds a large part in a stack frame of its own, so that a small stack never holds two at once.
+#[inline(never)]
+fn boxed<T>(build: impl FnOnce() -> T) -> Box<T> {
+    Box::new(build())
 }

@@ -11,7 +11,7 @@ use wad::{InPlace, Library, LumpId, LumpName, Section};
 
 use crate::{
     Error, Host, Options,
-    content::{Content, has_extension},
+    content::Content,
     dehacked::{self, Patched},
     demo,
     host::{File, Terse},
@@ -29,35 +29,36 @@ pub(crate) fn demo_lump(path: &str) -> LumpName {
 }
 
 /// `paths` are a game and any add-ons, patches and demos. With no `levels` named, all go in.
+/// A game that is such a pack already just gets the patches and demos.
 pub fn lay_out(paths: &[String], levels: &[LumpName], host: &mut dyn Host) -> Result<Vec<u8>, Error> {
-    let Content { library, patches, .. } =
+    let Content { library, patches, demos, .. } =
         Content::gather(&Options { files: paths.into(), ..Options::default() }, host)?;
-    if library.is_in_place() {
-        return Err(Error::Usage("an in-place pack cannot be packed again".into()));
-    }
     let definitions = Patched::load(&library, true, &patches, host)?.definitions;
-    let catalog = Catalog::load(&library, &mut Terse::new(host))?;
+    let mut catalog = Catalog::load(&library, &mut Terse::new(host))?;
     let mut pack = Pack::of(&library)?;
-    let textures = pack.compile_levels(levels, &catalog, &definitions, host)?;
-    pack.compile_graphics(&definitions)?;
-
-    for path in paths {
-        let (name, limit) = match patches.contains(path) {
-            true => ("DEHACKED".into(), dehacked::MAX_SIZE),
-            false if has_extension(path, "lmp") => (demo_lump(path), demo::MAX_SIZE),
-            false => continue,
-        };
+    let textures = if library.is_in_place() {
+        pack.lumps.split_off(pack.lumps.len().saturating_sub(2 * catalog.textures.len()))
+    } else {
+        let shown = pack.compile_levels(levels, &catalog, &definitions, host)?;
+        pack.compile_graphics(&definitions)?;
+        pack.replace(Catalog::LUMP, &mut catalog)?;
+        compile_textures(&library, &catalog, &shown)?
+    };
+    let patches = patches.iter().map(|path| (path, "DEHACKED".into(), dehacked::MAX_SIZE));
+    for (path, name, limit) in patches.chain(demos.iter().map(|path| (path, demo_lump(path), demo::MAX_SIZE)))
+    {
         let bytes = File::open(host, path)?.whole(limit).map_err(|problem| Error::in_file(path, problem))?;
         pack.lumps.push((name, bytes));
     }
-    pack.add_textures(&textures, &catalog)?;
-    pack.replace(Catalog::LUMP, &mut { catalog })?;
+    pack.lumps.extend(textures);
     wad::in_place::build(pack.lumps).map_err(|cause| wad::Error { file: paths.join(" "), cause }.into())
 }
 
+type Lumps = Vec<(LumpName, Vec<u8>)>;
+
 struct Pack<'a> {
     library: &'a Library,
-    lumps: Vec<(LumpName, Vec<u8>)>,
+    lumps: Lumps,
 }
 
 impl<'a> Pack<'a> {
@@ -68,7 +69,8 @@ impl<'a> Pack<'a> {
         let lump = |id| {
             let name = library.name(id);
             let is_used = !UNUSED.iter().any(|start| name.bytes().starts_with(start.as_bytes()));
-            let is_kept = is_used && !left_out.contains(&id) && library.check(id).is_ok();
+            let is_kept =
+                library.is_in_place() || is_used && !left_out.contains(&id) && library.check(id).is_ok();
             Ok((name, if is_kept { library.read(id)? } else { Vec::new() }))
         };
         Ok(Self { library, lumps: library.ids().map(lump).collect::<Result<_, Error>>()? })
@@ -123,16 +125,13 @@ impl<'a> Pack<'a> {
         }
         self.replace(SpriteIndex::LUMP, &mut sprites)
     }
+}
 
-    fn add_textures(&mut self, shown: &BTreeSet<Showing>, catalog: &Catalog) -> Result<(), Error> {
-        let mut graphics = Graphics::new(GRAPHICS_BUDGET);
-        for texture in
-            catalog.textures.ids().map(Showing::Wall).chain(catalog.textures.ids().map(Showing::WithHoles))
-        {
-            let compiled =
-                shown.contains(&texture).then(|| graphics.compiled(self.library, catalog, texture));
-            self.lumps.push((LumpName::default(), compiled.transpose()?.unwrap_or_default()));
-        }
-        Ok(())
-    }
+fn compile_textures(library: &Library, catalog: &Catalog, shown: &BTreeSet<Showing>) -> Result<Lumps, Error> {
+    let (mut graphics, ids) = (Graphics::new(GRAPHICS_BUDGET), || catalog.textures.ids());
+    let lump = |texture| {
+        let compiled = shown.contains(&texture).then(|| graphics.compiled(library, catalog, texture));
+        Ok((LumpName::default(), compiled.transpose()?.unwrap_or_default()))
+    };
+    ids().map(Showing::Wall).chain(ids().map(Showing::WithHoles)).map(lump).collect()
 }

@@ -3,7 +3,7 @@
 use alloc::{boxed::Box, format, string::String, vec::Vec};
 
 use pack::{Pack, is_pack};
-use wad::{ReadError, Source};
+use wad::{ReadError, Source, in_place};
 
 use crate::{Error, Host, content::has_extension, host::File};
 
@@ -34,5 +34,7 @@ fn open(host: &dyn Host, path: &str, file: File) -> Result<Option<Pack>, ReadErr
     if file.size() >= head.len() as u64 {
         file.read_at(0, &mut head)?;
     }
-    (is_pack(&head) || has_extension(path, EXTENSION)).then(|| Pack::open(file, host.keeper())).transpose()
+    (is_pack(&head) || has_extension(path, EXTENSION) && head != in_place::MAGIC)
+        .then(|| Pack::open(file, host.keeper()))
+        .transpose()
 }

@@ -8,10 +8,14 @@ use doom_world::Observer;
 use libtock::files::{self, File, Folder};
 use libtock::println;
 use libtock::time::{self, Duration};
-use wad::{ReadError, Source};
+use wad::{ReadError, Source, in_place::Rom};
 
+use crate::Profile;
 use crate::panel::Panel;
 use crate::sound::Sound;
+
+/// The one file outside its own folder that the small profile has.
+pub const ROM_PATH: &str = "/rom";
 
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
 
@@ -53,6 +57,9 @@ impl Host for Board {
     }
 
     fn open(&mut self, path: &str) -> Result<Option<Box<dyn Source>>, ReadError> {
+        if self.panel.profile() == Profile::Small && path.starts_with('/') {
+            return Ok((path == ROM_PATH).then(|| Box::new(Rom(libtock::rom())) as _));
+        }
         match File::open(path) {
             Ok(file) => {
                 let (panel, sound) = (self.panel.clone(), self.sound.clone());
@@ -112,9 +119,11 @@ impl Source for PatientFile {
                 Err(error @ (NoCard | CardFailed | OtherCard | Ntfs | Unformatted)) => {
                     if told.replace(error) != Some(error) {
                         println!("error: {error}");
-                        _ = self
-                            .panel
-                            .notice(&error.to_string(), "Put the game's card back in, and play goes on.");
+                        _ = self.panel.notice(
+                            "Doom waits for its card",
+                            &error.to_string(),
+                            "Put the game's card back in, and play goes on.",
+                        );
                     }
                     time::serve_until(time::now() + RETRY_PAUSE, || self.sound.refill());
                 }

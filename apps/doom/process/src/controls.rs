@@ -7,6 +7,7 @@ use libtock::keys::Keyboard;
 use libtock::time::Duration;
 use pad::{Event, Motion, Overlay, Pad, Style};
 
+use crate::Profile;
 use crate::board::Board;
 use crate::layouts::{self, Action};
 use crate::weapons::WeaponButtons;
@@ -27,10 +28,11 @@ pub struct Controls {
 }
 
 impl Controls {
-    pub fn open(game: &Game) -> libtock::Result<Self> {
+    #[inline(never)]
+    pub fn open(game: &Game, profile: Profile) -> libtock::Result<Self> {
         let look = look_of(game);
         Ok(Self {
-            pad: Pad::new(layouts::load(look.0), look.1, layouts::name_of(game.screen())),
+            pad: Pad::new(layouts::load(profile, look.0), look.1, layouts::name_of(game.screen())),
             look,
             overlay: Overlay::open()?,
             keyboard: Keyboard::open()?,
@@ -80,9 +82,12 @@ impl Controls {
     pub fn show(&mut self, game: &Game, board: &Board) -> libtock::Result<()> {
         let look = look_of(game);
         if core::mem::replace(&mut self.look, look) != look {
-            self.pad.set_layout(layouts::load(look.0), look.1);
+            self.pad.set_layout(layouts::load(board.panel.profile(), look.0), look.1);
         }
         self.pad.set_screen(layouts::name_of(game.screen()));
+        if board.panel.profile() == Profile::Small {
+            return Ok(());
+        }
         if game.screen() == Screen::Play {
             self.weapons.update(&mut self.pad, game);
         }

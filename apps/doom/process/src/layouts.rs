@@ -9,6 +9,8 @@ use libtock::files::{self, File};
 use libtock::println;
 use pad::Layout;
 
+use crate::Profile;
+
 /// The panel that the layouts are written for.
 const PANEL: Size = Size::new(1024, 768);
 const MAX_FILE_BYTES: u32 = 64 << 10;
@@ -61,9 +63,12 @@ pub fn name_of(screen: Screen) -> &'static str {
 }
 
 /// A file that cannot be used is named on the console and left as it is.
-pub fn load(setting: u8) -> Layout<Action> {
+pub fn load(profile: Profile, setting: u8) -> Layout<Action> {
     let (name, built_in) = BUILT_IN[usize::from(setting) % BUILT_IN.len()];
     let parse = |text: &str| Layout::parse(text, PANEL, &SCREENS.map(|(_, name)| name));
+    if profile == Profile::Small {
+        return parse(include_str!("../layouts/zones.txt")).expect("the built-in layouts are valid");
+    }
     let from_card =
         read_or_write(name, built_in).and_then(|text| parse(&text).map_err(|error| format!("{error}")));
     from_card.unwrap_or_else(|problem| {

@@ -40,11 +40,14 @@ impl Pace {
         self.pictures += 1;
     }
 
-    pub fn report_if_due(&mut self, now: Duration, underruns: impl FnOnce() -> usize) {
-        if now >= self.next_report {
+    /// Says whether it was.
+    pub fn report_if_due(&mut self, now: Duration, underruns: impl FnOnce() -> usize) -> bool {
+        let is_due = now >= self.next_report;
+        if is_due {
             println!("doom: {} tics, {} pictures, sound underruns {}", self.tics, self.pictures, underruns());
             (self.tics, self.pictures) = (0, 0);
             self.next_report = (self.next_report + REPORT_PERIOD).max(now);
         }
+        is_due
     }
 }

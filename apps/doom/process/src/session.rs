@@ -1,18 +1,17 @@
 //! One game from start to end: its tics and its pictures.
 
-use doom_game::{Event, Game, Options, Setting};
+use doom_game::{Event, Frame, Game, Options, Setting};
 use doom_render::PixelFormat;
 use doom_world::Fixed;
-use libtock::display::Frame;
 use libtock::time::{self, Duration};
 use libtock::{heap, println, process};
 
-use crate::Error;
 use crate::board::Board;
 use crate::controls::Controls;
 use crate::pace::Pace;
 use crate::soundtrack::Soundtrack;
 use crate::vector::VectorLink;
+use crate::{Error, Profile, memory};
 
 /// No reading ahead starts later than this into a picture's time, so that it ends before the next is due.
 const PREFETCH_TIME: Duration = Duration::from_millis(9);
@@ -25,11 +24,14 @@ pub struct Session {
 }
 
 impl Session {
+    #[inline(never)]
     pub fn start(options: &Options, mut board: Board) -> Result<Self, Error> {
         // The other half is for the level, the frames and the sounds.
         let game = Game::new(options, PixelFormat::Rgb565, heap::available() / 2, &mut board)?;
         let vector = options.vector.then(VectorLink::open).transpose()?;
-        Ok(Self { game, board, vector, zeroes_lines: process::has_cache_block_zero() })
+        // On the frame that is being shown, zeroed lines would flash.
+        let zeroes_lines = board.panel.profile() == Profile::Full && process::has_cache_block_zero();
+        Ok(Self { game, board, vector, zeroes_lines })
     }
 
     /// One picture for each tic, as fast as the panel takes them, with no sound and no controls.
@@ -41,6 +43,7 @@ impl Session {
                     Event::LevelLoaded => println!("doom: picture {picture} loads a level"),
                     Event::Timed(tics) => {
                         self.board.panel.display().wait_for_flip();
+                        self.report_memory();
                         println!("doom: timed {tics} tics");
                         return Ok(());
                     }
@@ -48,19 +51,20 @@ impl Session {
                 }
             }
             self.vector.iter_mut().try_for_each(|link| link.send(&mut self.game))?;
-            let frame = self.draw(Fixed::ONE)?;
-            self.present(frame)?;
+            self.draw(Fixed::ONE)?;
+            self.board.panel.flip()?;
         }
         Ok(())
     }
 
+    #[inline(never)]
     pub fn run(&mut self) -> Result<(), Error> {
         // The first picture waits for neither the pad nor the sound.
         self.game.tick(&mut self.board)?;
-        let frame = self.draw(Fixed::ONE)?;
-        self.present(frame)?;
+        self.draw(Fixed::ONE)?;
+        self.board.panel.flip()?;
 
-        let mut controls = Controls::open(&self.game)?;
+        let mut controls = Controls::open(&self.game, self.board.panel.profile())?;
         let ended = self.play(&mut controls);
         controls.hide(&self.board)?;
         ended
@@ -74,7 +78,9 @@ impl Session {
         let mut stale = false;
         loop {
             let now = time::now();
-            pace.report_if_due(now, || sound.underruns());
+            if pace.report_if_due(now, || sound.underruns()) {
+                self.report_memory();
+            }
             controls.read(now, &mut self.game, &mut self.board);
             while pace.take_tic(now) {
                 self.game.tick(&mut self.board)?;
@@ -94,9 +100,10 @@ impl Session {
             sound.refill();
             let smooth = self.game.settings().is_on(Setting::Smooth) && self.game.player().is_some();
             if (stale || smooth) && !self.board.panel.display().is_flipping() {
-                let frame = self.draw(if smooth { pace.progress(now) } else { Fixed::ONE })?;
+                time::serve_until(self.board.panel.time_to_draw()?, || sound.refill());
+                self.draw(if smooth { pace.progress(now) } else { Fixed::ONE })?;
                 controls.show(&self.game, &self.board)?;
-                self.present(frame)?;
+                self.board.panel.flip()?;
                 pace.count_picture();
                 stale = false;
                 while time::now() < now + PREFETCH_TIME && self.game.prefetch()? {}
@@ -107,18 +114,17 @@ impl Session {
         }
     }
 
-    fn draw(&mut self, progress: Fixed) -> Result<Frame, Error> {
-        let mut frame = self.board.panel.free_frame(self.game.resolution())?;
-        let (mut stamp, zeroes_lines) = (frame.tag, self.zeroes_lines);
-        self.game.draw(
-            doom_game::Frame { pixels: frame.pixels_mut(), stamp: &mut stamp, zeroes_lines },
-            progress,
-        )?;
-        frame.tag = stamp;
-        Ok(frame)
+    fn draw(&mut self, progress: Fixed) -> Result<(), Error> {
+        let Self { game, zeroes_lines, .. } = self;
+        let (resolution, letterbox) = (game.resolution(), game.settings().is_on(Setting::Letterbox));
+        Ok(self.board.panel.draw(resolution, letterbox, |pixels, stamp| {
+            game.draw(Frame { pixels, stamp, zeroes_lines: *zeroes_lines }, progress)
+        })??)
     }
 
-    fn present(&self, frame: Frame) -> libtock::Result<()> {
-        self.board.panel.present(frame, self.game.settings().is_on(Setting::Letterbox))
+    fn report_memory(&self) {
+        if self.board.panel.profile() == Profile::Small {
+            memory::report();
+        }
     }
 }

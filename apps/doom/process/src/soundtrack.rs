@@ -64,6 +64,7 @@ impl Soundtrack {
         }
     }
 
+    #[inline(never)]
     fn play_song(&self, library: &Library, lump: LumpId, looping: bool) -> Result<(), String> {
         let read = |lump| library.bytes(lump).map_err(|error| error.to_string());
         let song = Song::new(read(lump)?).map_err(|error| error.to_string())?;

@@ -106,7 +106,7 @@ pub struct Moment<'a> {
 impl Moment<'_> {
     #[inline]
     pub fn place_of(&self, world: &World, id: ThingId) -> Place {
-        let thing = world.things.get(id);
+        let thing = world.things.glance(id);
         let now = Place { at: thing.at, z: thing.z };
         match self.things.get(id.index()) {
             Some(&Some((kind, before))) if kind == thing.kind => self.blend_place(before, now),

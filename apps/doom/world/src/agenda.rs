@@ -152,8 +152,7 @@ impl World {
 
     /// Every reference to a thing. Those that a removed thing holds are never followed.
     pub(crate) fn references(&self) -> impl Iterator<Item = ThingId> {
-        let by_things =
-            self.live_things().flat_map(|id| [self.things.get(id).target, self.things.traits(id).quarry]);
+        let by_things = self.live_things().flat_map(|id| self.things.references(id));
         let by_players = self.players.iter().flat_map(|player| [Some(player.body), player.attacker]);
         let by_sectors = self.noise.makers.iter().copied();
         by_things.chain(by_players).chain(by_sectors).flatten().chain(self.landmarks.things())

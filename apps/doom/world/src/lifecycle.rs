@@ -59,9 +59,10 @@ impl World {
 
     /// Gives a stored thing its place in the lists and in the agenda.
     pub(crate) fn enlist(&mut self, id: ThingId) {
-        self.things.link(id, self.block_of(id));
+        let thing = self.things.get(id);
+        self.things.link(id, self.listing_of(&thing));
         self.agenda.enrol(Actor::Thing(id));
-        if self.things.get(id).kind == Kind::TeleportExit {
+        if thing.kind == Kind::TeleportExit {
             self.agenda.note(push(&mut self.landmarks.teleport_exits, id));
         }
     }
@@ -100,7 +101,7 @@ impl World {
                 taken.push_back((self.things.traits(id).home, self.progress.time));
             }
         }
-        self.things.unlink(id, self.block_of(id));
+        self.things.unlink(id, self.listing_of(&thing));
         self.things.mark_removed(id);
     }
 
@@ -180,7 +181,7 @@ impl World {
     fn awaits_respawn(&self, id: ThingId) -> bool {
         self.setup.respawns_monsters()
             && self.things.tics(id) == -1
-            && self.things.get(id).is(Flags::COUNTS_AS_KILL)
+            && self.things.body(id).is_some_and(|thing| thing.is(Flags::COUNTS_AS_KILL))
     }
 
     fn respawn_monster(&mut self, corpse: ThingId) {

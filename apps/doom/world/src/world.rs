@@ -187,7 +187,7 @@ impl World {
 
     #[inline]
     pub fn info_of(&self, id: ThingId) -> &KindInfo {
-        self.definitions.kind(self.things.get(id).kind)
+        self.definitions.kind(self.things.kind(id))
     }
 
     pub fn body_of(&self, id: PlayerId) -> &Thing {

@@ -80,15 +80,10 @@ impl Music {
 
     /// Overwrites `samples` with what comes next. Silence costs next to nothing.
     pub fn render(&mut self, samples: &mut [i16]) {
-        let Self { player, chip, output, volume, .. } = self;
-        if output.has_faded() {
-            if let Some((song, looping)) = self.next.take() {
-                (*chip, *output) =
-                    (Opl::default(), if *volume > 0 { Output::unfaded() } else { Output::default() });
-                player.start(song, looping, chip);
-            }
-            player.set_volume(*volume, chip);
+        if self.output.has_faded() {
+            self.start_next();
         }
+        let Self { player, chip, output, volume, .. } = self;
         let sounding = player.is_playing() || chip.is_sounding();
         let audible = sounding && !self.paused && *volume > 0 && self.next.is_none();
         if !audible && output.has_faded() {
@@ -100,5 +95,16 @@ impl Music {
             player.advance(chip);
             chip.render(block);
         });
+    }
+
+    /// Out of line, so that rendering does not keep room on the stack for a new chip.
+    #[inline(never)]
+    fn start_next(&mut self) {
+        if let Some((song, looping)) = self.next.take() {
+            self.chip = Opl::default();
+            self.output = if self.volume > 0 { Output::unfaded() } else { Output::default() };
+            self.player.start(song, looping, &mut self.chip);
+        }
+        self.player.set_volume(self.volume, &mut self.chip);
     }
 }

@@ -1,10 +1,12 @@
 //! `hellcat pack`: game data for the flash.
 
+pub mod in_place;
+
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use pack::{Member, Pack};
 use wad::{Library, Source};
 
@@ -20,6 +22,12 @@ pub struct Args {
     /// The pack. The launcher lists those on a card whose names end in .pack
     #[arg(short, long, value_name = "F")]
     pub output: PathBuf,
+    /// Lay the game out for the small board, which uses it where it lies, instead of compressing it
+    #[arg(long)]
+    pub in_place: bool,
+    /// With --in-place, take only this level, such as E1M1 or MAP01. Give it again for more
+    #[arg(long, value_name = "NAME", requires = "in_place")]
+    pub level: Vec<String>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -27,7 +35,8 @@ pub fn run(args: &Args) -> Result<()> {
     let is_input = |file: &PathBuf| output.is_some() && file.canonicalize().ok() == output;
     ensure!(!args.files.iter().any(is_input), "{} is one of the files to pack", args.output.display());
     let contents = Contents::read(&args.files)?;
-    let pack = contents.compress()?;
+    let pack =
+        if args.in_place { in_place::lay_out(&args.files, &args.level)? } else { contents.compress()? };
     replace(&args.output, &pack).with_context(|| format!("cannot write {}", args.output.display()))?;
     let unpacked: usize = contents.0.iter().map(|(_, bytes)| bytes.len()).sum();
     println!(
@@ -110,6 +119,9 @@ impl Contents {
 /// Refuses now what the board would refuse after minutes of flashing.
 fn check(name: &str, bytes: &[u8]) -> Result<()> {
     match doom_game::Kind::of(name, bytes) {
+        Some(doom_game::Kind::Wad) if bytes.starts_with(&wad::in_place::MAGIC) => {
+            bail!("{name} is an in-place pack, which only the small board takes")
+        }
         Some(doom_game::Kind::Wad) => {
             let library = Library::open(name, bytes.to_vec())?;
             Ok(library.ids().try_for_each(|id| library.check(id))?)

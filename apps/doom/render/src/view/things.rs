@@ -166,7 +166,7 @@ impl<'a> Billboards<'a> {
             return Ok(());
         }
 
-        let thing = stage.world.things.get(id);
+        let thing = stage.world.things.glance(id);
         let side = || ((Angle::of(offset) - thing.angle + Angle(Angle::DEG_45.0 / 2 * 9)).0 >> 29) as usize;
         let Some(pose) = pose(assets, stage.world.look_of(id), side)? else { return Ok(()) };
         let scale = stage.projection.focal_length / depth;

@@ -14,7 +14,8 @@ impl World {
         culprit: Option<ThingId>,
         amount: i32,
     ) {
-        if !self.things.get(id).is(Flags::SHOOTABLE) || self.things.health(id) <= 0 {
+        if self.things.body(id).is_none_or(|thing| !thing.is(Flags::SHOOTABLE)) || self.things.health(id) <= 0
+        {
             return;
         }
         let victim = &mut self.things[id];

@@ -139,8 +139,7 @@ impl World {
     }
 
     pub(super) fn spit_soul(&mut self, id: ThingId, angle: Angle) {
-        if self.live_things().filter(|&each| self.things.get(each).kind == Kind::LostSoul).count() > MAX_SOULS
-        {
+        if self.live_things().filter(|&each| self.things.kind(each) == Kind::LostSoul).count() > MAX_SOULS {
             return;
         }
         let radii = self.info_of(id).radius + self.definitions.kind(Kind::LostSoul).radius;

@@ -25,7 +25,7 @@ impl World {
         let kind = self.things[id].kind;
         !self
             .live_things()
-            .any(|each| each != id && self.things.health(each) > 0 && self.things.get(each).kind == kind)
+            .any(|each| each != id && self.things.health(each) > 0 && self.things.kind(each) == kind)
     }
 
     pub(super) fn boss_died(&mut self, id: ThingId) {
@@ -61,7 +61,7 @@ impl World {
 
     pub(crate) fn find_cube_targets(&mut self) {
         let mut targets = alloc::vec::Vec::new();
-        let mut found = self.live_things().filter(|&id| self.things.get(id).kind == Kind::CubeTarget);
+        let mut found = self.live_things().filter(|&id| self.things.kind(id) == Kind::CubeTarget);
         let outcome = found.try_for_each(|id| table::push(&mut targets, id));
         drop(found);
         self.agenda.note(outcome);

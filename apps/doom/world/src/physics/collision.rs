@@ -111,19 +111,22 @@ impl World {
         self.all_things_in(nearby.by_columns(), Self::gets_past) && self.clears_lines()
     }
 
-    #[inline]
-    fn overlaps(&self, other: ThingId) -> bool {
-        let (thing, reach) = (self.things.get(other), self.things[self.probe.mover].radius);
-        other != self.probe.mover && thing.at.axis_distance(self.probe.at) < thing.radius + reach
+    /// Whether a thing that has any of these flags is where the mover would be.
+    #[inline(always)]
+    fn overlaps(&self, other: ThingId, flags: Flags) -> bool {
+        let thing = self.things.glance(other);
+        thing.is(flags)
+            && other != self.probe.mover
+            && thing.at.axis_distance(self.probe.at) < thing.radius + self.things[self.probe.mover].radius
     }
 
     #[inline]
     fn gets_past(&mut self, other: ThingId) -> bool {
-        let matters = self.things.get(other).is(Flags::SOLID | Flags::ITEM | Flags::SHOOTABLE);
-        !matters || !self.overlaps(other) || self.run_into(other)
+        !self.overlaps(other, Flags::SOLID | Flags::ITEM | Flags::SHOOTABLE) || self.run_into(other)
     }
 
     /// Says whether the mover goes on.
+    #[inline(never)]
     fn run_into(&mut self, other: ThingId) -> bool {
         let id = self.probe.mover;
         let (mover, thing) = (self.things[id], self.things.get(other));
@@ -242,7 +245,7 @@ impl World {
         self.begin_probe(id, to, sector);
         let nearby = self.map.blockmap.around(to, self.things[id].radius + SEARCH_MARGIN);
         let cleared = self.all_bodies_in(nearby.by_columns(), |world, other| {
-            if !world.things[other].is(Flags::SHOOTABLE) || !world.overlaps(other) {
+            if !world.overlaps(other, Flags::SHOOTABLE) {
                 return true;
             }
             let mover = world.probe.mover;

@@ -80,20 +80,22 @@ impl World {
     }
 
     #[inline]
-    pub(crate) fn block_of(&self, id: ThingId) -> Option<usize> {
-        self.map.blockmap.index(self.map.blockmap.block_at(self.things.get(id).at))
+    pub(crate) fn listing_of(&self, thing: &Thing) -> Listing {
+        let block = self.map.blockmap.index(self.map.blockmap.block_at(thing.at));
+        Listing {
+            block: block.filter(|_| !thing.is(Flags::INTANGIBLE)),
+            sector: Some(thing.sector).filter(|_| !thing.is(Flags::UNSEEN)),
+        }
     }
 
     /// Moves a thing to the head of the lists for a new place.
     pub(crate) fn relocate(&mut self, id: ThingId, at: Point, sector: SectorId) {
-        let listed = !self.things.is_removed(id);
-        if listed {
-            self.things.unlink(id, self.block_of(id));
-        }
         let thing = &mut self.things[id];
+        let (before, after) = (*thing, Thing { at, sector, ..*thing });
         (thing.at, thing.sector) = (at, sector);
-        if listed {
-            self.things.link(id, self.block_of(id));
+        if !self.things.is_removed(id) {
+            self.things.unlink(id, self.listing_of(&before));
+            self.things.link(id, self.listing_of(&after));
         }
     }
 

@@ -12,7 +12,7 @@ impl World {
         Ok(id)
     }
 
-    fn stored_things(&self) -> impl Iterator<Item = ThingId> + Clone + use<> {
+    fn stored_things(&self) -> impl Iterator<Item = ThingId> + use<> {
         (1..self.things.slot_count()).map(ThingId::from_index)
     }
 
@@ -35,7 +35,7 @@ impl Snapshot {
         let is_texture = |id: TextureId| id.index() < world.catalog.textures.len();
         let is_home = |home: Option<SpotId>| home.is_none_or(|id| id.index() < world.map.spots.len());
         let things = world.stored_things().map(|id| (world.things.get(id), world.things.traits(id)));
-        let of_things = things.clone().flat_map(|(thing, traits)| [thing.target, traits.quarry]);
+        let of_things = world.stored_things().flat_map(|id| world.things.references(id));
         let of_players = self.players.iter().flat_map(|player| [Some(player.body), player.attacker]);
         let lists = [&self.raised_in_blocks, &self.raised_in_sectors, &self.cube_targets, &self.bodies];
 
@@ -64,16 +64,14 @@ impl Snapshot {
         }
         self.apply_walls(world)?;
         self.apply_actors(world, observer)?;
+        let listing = |world: &World, id| {
+            (!world.things.is_removed(id)).then(|| world.listing_of(&world.things.get(id)))
+        };
         for &id in &self.raised_in_blocks {
-            let block = world.block_of(id).filter(|_| !world.things.is_removed(id)).ok_or(DAMAGED)?;
-            world.things.leave_block(id, Some(block));
-            world.things.join_block(id, Some(block));
+            world.things.raise_in_block(id, listing(world, id).and_then(|it| it.block).ok_or(DAMAGED)?);
         }
         for &id in &self.raised_in_sectors {
-            if !world.things.is_removed(id) {
-                world.things.leave_sector(id);
-                world.things.join_sector(id);
-            }
+            world.things.raise_in_sector(id, listing(world, id).and_then(|it| it.sector).ok_or(DAMAGED)?);
         }
         Globals {
             random: world.random,
@@ -82,7 +80,8 @@ impl Snapshot {
             possible: world.progress.possible,
             leftovers: world.leftovers,
         } = self.globals;
-        (world.players, world.machinery.buttons) = (self.players, self.buttons);
+        world.players.clone_from_slice(&self.players);
+        world.machinery.buttons = self.buttons;
         world.noise.makers = self.noise_makers.into();
         world.landmarks.cube_targets = self.cube_targets.into();
         world.landmarks.taken_items = self.taken_items.into();

@@ -106,7 +106,7 @@ impl World {
         self.start(library, setup, level, observer)?;
         self.progress.time = time;
         let mut snapshot = self.blank_for_save()?;
-        read_player(&mut cursor, &mut snapshot.players[PlayerId::Green])?;
+        read_player(&mut cursor, &mut snapshot.players[PlayerId::Green as usize])?;
         self.read_map(library, &mut cursor, &mut snapshot)?;
         self.read_actors(library, &mut cursor, &mut snapshot)?;
         snapshot.apply(self, observer)?;
@@ -156,13 +156,13 @@ impl World {
         snapshot.lights.retain(|light| light.pattern == Pattern::Flicker);
         (snapshot.movers, snapshot.turns) = Default::default();
         (0..snapshot.lights.len()).try_for_each(|_| snapshot.add_turn(Cohort::Lights))?;
-        snapshot.players[PlayerId::Green].body = ThingId::NOBODY;
+        snapshot.players[PlayerId::Green as usize].body = ThingId::NOBODY;
         while cursor.take()? == &[1] {
             let saved = self.read_thing(cursor)?;
             let id = self.add_saved(&saved)?;
             snapshot.add_turn(Cohort::Things)?;
             if let Some(player) = saved.thing.player {
-                snapshot.players[player].body = id;
+                snapshot.players[player as usize].body = id;
             }
         }
         loop {
@@ -181,7 +181,7 @@ impl World {
                 _ => return Err(DAMAGED),
             }
         }
-        let has_player = snapshot.players[PlayerId::Green].body != ThingId::NOBODY;
+        let has_player = snapshot.players[PlayerId::Green as usize].body != ThingId::NOBODY;
         if cursor.take()? == &[END_OF_FILE] && has_player { Ok(()) } else { Err(DAMAGED) }
     }
 

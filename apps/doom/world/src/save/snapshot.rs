@@ -69,7 +69,7 @@ impl Roll {
 /// Sectors and things are too many to copy, so they go straight between the world and the save.
 pub struct Snapshot {
     pub globals: Globals,
-    pub players: [Player; PlayerId::COUNT],
+    pub players: Vec<Player>,
     pub noise_makers: Vec<Option<ThingId>>,
     /// A bit for each line.
     pub seen_lines: Vec<u32>,
@@ -127,11 +127,11 @@ impl Snapshot {
                 possible: world.progress.possible,
                 leftovers: world.leftovers,
             },
-            players: (world.players.clone()).map(|player| Player {
+            players: collected(world.players.iter().map(|player| Player {
                 body: place(player.body),
                 attacker: player.attacker.map(place),
-                ..player
-            }),
+                ..player.clone()
+            }))?,
             noise_makers: collected(world.noise.makers.iter().map(|maker| maker.map(place)))?,
             seen_lines: bits_of(&world.seen_lines, world.map.lines.len())?,
             spent_lines: bits_of(&machinery.spent, world.map.lines.len())?,

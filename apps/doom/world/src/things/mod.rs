@@ -21,7 +21,7 @@ use prop::Record;
 pub use thing::{Heading, Thing, ThingId, Traits};
 
 use crate::{
-    Flags, Flaw, Frozen, Id, OutOfMemory, SectorId, SpotId, StateId, Table,
+    Flaw, Frozen, Id, Kind, OutOfMemory, SectorId, SpotId, StateId, Table,
     table::{filled, push, reserved},
 };
 
@@ -35,6 +35,13 @@ struct Links {
     next_in_block: Option<ThingId>,
     previous_in_sector: Option<ThingId>,
     next_in_sector: Option<ThingId>,
+}
+
+/// The lists in which a thing belongs.
+#[derive(Clone, Copy)]
+pub(crate) struct Listing {
+    pub block: Option<usize>,
+    pub sector: Option<SectorId>,
 }
 
 /// Every thing of a level. A removed one stays readable until nothing refers to it.
@@ -69,12 +76,23 @@ impl Things {
     }
 
     /// Any thing, prop or not.
-    #[inline(always)]
+    #[inline(never)]
     pub fn get(&self, id: ThingId) -> Thing {
         self.facts(id).0
     }
 
+    /// Like [`get`](Self::get), for a hot loop: it works out only the fields that are used.
+    #[inline(always)]
+    pub fn glance(&self, id: ThingId) -> Thing {
+        self.facts(id).0
+    }
+
     #[inline]
+    pub fn kind(&self, id: ThingId) -> Kind {
+        self.body(id).map_or_else(|| self.get(id).kind, |thing| thing.kind)
+    }
+
+    #[inline(never)]
     pub fn traits(&self, id: ThingId) -> Traits {
         self.facts(id).1
     }
@@ -93,6 +111,14 @@ impl Things {
     #[inline]
     pub fn body(&self, id: ThingId) -> Option<&Thing> {
         self.bodies.holds(self.links[id].record.body()).then(|| &self[id])
+    }
+
+    /// Its target and its quarry.
+    #[inline]
+    pub(crate) fn references(&self, id: ThingId) -> [Option<ThingId>; 2] {
+        let body = Some(self.links[id].record.body()).filter(|&body| self.bodies.holds(body));
+        body.map(|body| self.bodies.get(body))
+            .map_or([None; 2], |(thing, traits)| [thing.target, traits.quarry])
     }
 
     /// Not for a prop.
@@ -188,26 +214,30 @@ impl Things {
         self.links[id] = Links { next_in_block: self.first_free.replace(id), ..Links::default() };
     }
 
-    /// Puts a thing at the head of its sector's list and of the list of `block`.
-    pub(crate) fn link(&mut self, id: ThingId, block: Option<usize>) {
-        self.join_block(id, block);
-        self.join_sector(id);
-    }
-
-    pub(crate) fn unlink(&mut self, id: ThingId, block: Option<usize>) {
-        self.leave_block(id, block);
-        self.leave_sector(id);
-    }
-
-    pub(crate) fn join_block(&mut self, id: ThingId, block: Option<usize>) {
-        if !self.get(id).is(Flags::INTANGIBLE) {
-            self.links[id].next_in_block = block.and_then(|block| self.first_in_block[block].replace(id));
-        }
+    /// Puts a thing at the head of its lists.
+    pub(crate) fn link(&mut self, id: ThingId, Listing { block, sector }: Listing) {
+        self.links[id].next_in_block = block.and_then(|block| self.first_in_block[block].replace(id));
+        sector.inspect(|&sector| self.join_sector(id, sector));
     }
 
     /// The thing keeps its own link, so that a walk which has reached it can go on.
-    pub(crate) fn leave_block(&mut self, id: ThingId, block: Option<usize>) {
-        let Some(block) = block.filter(|_| !self.get(id).is(Flags::INTANGIBLE)) else { return };
+    pub(crate) fn unlink(&mut self, id: ThingId, Listing { block, sector }: Listing) {
+        block.inspect(|&block| self.leave_block(id, block));
+        sector.inspect(|&sector| self.leave_sector(id, sector));
+    }
+
+    pub(crate) fn raise_in_block(&mut self, id: ThingId, block: usize) {
+        self.leave_block(id, block);
+        self.links[id].next_in_block = self.first_in_block[block].replace(id);
+    }
+
+    pub(crate) fn raise_in_sector(&mut self, id: ThingId, sector: SectorId) {
+        self.leave_sector(id, sector);
+        self.join_sector(id, sector);
+    }
+
+    #[inline]
+    fn leave_block(&mut self, id: ThingId, block: usize) {
         let (before, next) =
             (self.in_block(block).take_while(|&each| each != id).last(), self.next_in_block(id));
         match before {
@@ -216,28 +246,24 @@ impl Things {
         }
     }
 
-    pub(crate) fn join_sector(&mut self, id: ThingId) {
-        let Thing { flags, sector, .. } = self.get(id);
-        if !flags.contains(Flags::UNSEEN) {
-            let (next, links) = (self.first_in_sector[sector].replace(id), &mut self.links[id]);
-            (links.previous_in_sector, links.next_in_sector) = (None, next);
-            if let Some(next) = next {
-                self.links[next].previous_in_sector = Some(id);
-            }
+    #[inline]
+    fn join_sector(&mut self, id: ThingId, sector: SectorId) {
+        let (next, links) = (self.first_in_sector[sector].replace(id), &mut self.links[id]);
+        (links.previous_in_sector, links.next_in_sector) = (None, next);
+        if let Some(next) = next {
+            self.links[next].previous_in_sector = Some(id);
         }
     }
 
-    pub(crate) fn leave_sector(&mut self, id: ThingId) {
-        let Thing { flags, sector, .. } = self.get(id);
+    #[inline]
+    fn leave_sector(&mut self, id: ThingId, sector: SectorId) {
         let Links { previous_in_sector: previous, next_in_sector: next, .. } = self.links[id];
-        if !flags.contains(Flags::UNSEEN) {
-            match previous {
-                Some(previous) => self.links[previous].next_in_sector = next,
-                None => self.first_in_sector[sector] = next,
-            }
-            if let Some(next) = next {
-                self.links[next].previous_in_sector = previous;
-            }
+        match previous {
+            Some(previous) => self.links[previous].next_in_sector = next,
+            None => self.first_in_sector[sector] = next,
+        }
+        if let Some(next) = next {
+            self.links[next].previous_in_sector = previous;
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Doom as a Hellcat process: it gives the game a card, a panel, a speaker, fingers and a clock.
 
 #![no_std]
-#![no_main]
 
 extern crate alloc;
 
@@ -9,6 +8,7 @@ mod board;
 mod clips;
 mod controls;
 mod layouts;
+mod memory;
 mod pace;
 mod panel;
 mod session;
@@ -27,10 +27,19 @@ use board::Board;
 use panel::Panel;
 use session::Session;
 
-libtock::main!(main, stack = 160 << 10, heap = 2 << 20..=usize::MAX);
+/// What the board has room for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Profile {
+    /// Games from a card or the flash, two frames, and a pad in the overlay.
+    Full,
+    /// One game in read-only memory, one frame, and touch zones that do not show.
+    Small,
+}
 
 #[derive(Debug, thiserror::Error)]
-enum Error {
+pub enum Error {
+    #[error("this image has no game: give `hellcat run --board small` a WAD or an in-place pack")]
+    NoPack,
     #[error(transparent)]
     Game(#[from] doom_game::Error),
     #[error(transparent)]
@@ -39,13 +48,17 @@ enum Error {
     System(#[from] libtock::ErrorCode),
 }
 
-fn main() -> Result<(), Error> {
-    let panel = Panel::take()?;
+pub fn run(profile: Profile) -> Result<(), Error> {
+    let panel = Panel::take(profile)?;
     loop {
         let card_changes = files::card_changes();
         let Err(error) = play(&panel) else { return Ok(()) };
         println!("error: {error}");
-        panel.notice(&error.to_string(), "Change the card to try again, or touch the screen to leave.")?;
+        let advice = match profile {
+            Profile::Full => "Change the card to try again, or touch the screen to leave.",
+            Profile::Small => "Touch the screen to leave.",
+        };
+        panel.notice("Doom cannot go on", &error.to_string(), advice)?;
 
         let touchscreen = Touchscreen::open()?;
         while touchscreen.next_snapshot().is_some() {}
@@ -59,8 +72,12 @@ fn main() -> Result<(), Error> {
 }
 
 fn play(panel: &Panel) -> Result<(), Error> {
-    let options = Options::parse(process::arguments())?;
-    files::card()?;
+    let mut options = Options::parse(process::arguments())?;
+    match panel.profile() {
+        Profile::Full => files::card()?,
+        Profile::Small if libtock::rom().is_empty() => return Err(Error::NoPack),
+        Profile::Small => (options.iwad, options.files) = (Some(board::ROM_PATH.into()), Default::default()),
+    }
     let mut session = Session::start(&options, Board::new(panel.clone()))?;
     if options.is_timed() { session.run_timed() } else { session.run() }
 }
