@@ -12,7 +12,7 @@ _ram_end = 0x41000000;
 _ram_start = _ram_end - 264K;
 _kernel_ram_size = 16K;
 /* The stack gets what the statics leave of that. The test `small` measures its peak. */
-_least_stack_size = 2K;
+_least_stack_size = 2368;
 
 _stack_guard = _ram_start - 8K;
 _read_only_start = _image_start;

@@ -174,8 +174,12 @@ macro_rules! dma_buffer {
     ($len:expr) => {{
         use $crate::dma::{DmaBuffer, LINE, Line};
         const LINES: usize = usize::div_ceil($len, LINE);
-        static CELL: $crate::statics::ConstStaticCell<[Line; LINES]> =
-            $crate::statics::ConstStaticCell::new([Line::ZERO; LINES]);
-        DmaBuffer::new(CELL.take())
+        // A flag beside the lines would take a line of its own.
+        static TAKEN: $crate::statics::StaticCell<()> = $crate::statics::StaticCell::new();
+        static mut MEMORY: [Line; LINES] = [Line::ZERO; LINES];
+        TAKEN.init(());
+        let memory = &raw mut MEMORY;
+        // SAFETY: nothing else can name the memory, and `init` lets this run once.
+        DmaBuffer::new(unsafe { &mut *memory })
     }};
 }

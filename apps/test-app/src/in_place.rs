@@ -6,11 +6,13 @@
 extern crate alloc;
 
 use alloc::string::String;
+use alloc::vec;
 use alloc::vec::Vec;
 use core::hint::black_box;
 
 use libtock::audio::Speaker;
 use libtock::display::{Display, Frame};
+use libtock::files::{self, File};
 use libtock::keys::Keyboard;
 use libtock::time::{self, Duration};
 use libtock::touch::Touchscreen;
@@ -42,7 +44,11 @@ fn main() -> Result<()> {
                 write(argument.parse().unwrap());
             })?;
         }
-        _ => play(Duration::from_millis(argument.parse().unwrap_or(3)))?,
+        "save" => {
+            let mut saves = Saves::default();
+            play(Duration::from_millis(8), || saves.go_on().unwrap())?;
+        }
+        _ => play(Duration::from_millis(argument.parse().unwrap_or(3)), || {})?,
     }
     Ok(())
 }
@@ -56,8 +62,36 @@ fn memory() {
     println!("memory: {} {} {stack} {statics}", all.capacity(), heap::peak());
 }
 
+/// Writes one file over and over in the background. Save N is all N.
+#[derive(Default)]
+struct Saves {
+    number: u8,
+    writing: Option<File>,
+}
+
+impl Saves {
+    const LEN: usize = 6000;
+
+    fn go_on(&mut self) -> files::Result<()> {
+        if self.writing.is_none() {
+            let (file, mut content) = (File::create("save")?, vec![0; Self::LEN]);
+            if file.read_at(0, &mut content)? == Self::LEN {
+                self.number = content[0];
+                assert!(content.iter().all(|&byte| byte == self.number));
+                println!("found save {}", self.number);
+            }
+            content.fill(self.number.wrapping_add(1));
+            self.writing.insert(file).write_in_background(0, content)?;
+        } else if let Some(result) = files::background_result() {
+            self.writing = None;
+            result?;
+        }
+        Ok(())
+    }
+}
+
 /// Uses every device. Picture N is all N, and takes `drawing` to draw.
-fn play(drawing: Duration) -> Result<()> {
+fn play(drawing: Duration, mut between: impl FnMut()) -> Result<()> {
     let (mut display, speaker, touchscreen) = (Display::take()?, Speaker::open()?, Touchscreen::open()?);
     let keyboard = Keyboard::open()?;
     let refill = || while speaker.write(&[1000; 256]) == Ok(256) {};
@@ -73,6 +107,7 @@ fn play(drawing: Duration) -> Result<()> {
                 refill();
             }
         })?;
+        between();
         while let Some(key) = keyboard.next_event() {
             println!("{key:?}");
         }

@@ -57,7 +57,7 @@ const I2C_BUFFER: usize = 256;
 /// The memory that a board chooses the size of.
 pub struct Tables {
     pub processes: &'static mut [Process],
-    /// For text that waits for the UART: 1,024 bytes or more.
+    /// For text that waits for the UART: 768 bytes or more.
     pub console: &'static mut DequeView<u8>,
 }
 

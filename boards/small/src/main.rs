@@ -1,4 +1,4 @@
-//! The YuzukiNeko with the memory of a small chip: one app, which runs in place, and no card or heap.
+//! The YuzukiNeko with the memory of a small chip: one app, which runs in place, files in flash, and no card or heap.
 //! `layout.ld` sets the limit.
 
 #![no_std]
@@ -11,11 +11,11 @@ use f101::{Cache, Watchdog, codec};
 use heapless::Deque;
 use kernel::hil::display::Display as _;
 use kernel::process::Process;
-use kernel::{dma_buffer, static_init};
+use kernel::{dma_buffer, static_future, static_init};
 use rv32::Rv32;
 use wiring::Steps;
 
-const CONSOLE_BYTES: usize = 1024;
+const CONSOLE_BYTES: usize = 768;
 /// 43 ms.
 const SOUND_PERIODS: usize = 4;
 
@@ -42,6 +42,10 @@ fn start_devices() -> (Board, &'static Rv32<'static, Handlers<4>>) {
     let (display, _) = wiring::display(&board, steps, pins);
     let dma = wiring::sound(&board, steps, pins, dma_buffer!(SOUND_PERIODS * codec::PERIOD_BYTES));
     let (twi, _) = wiring::touch(&board, steps, pins, display.size());
+    let files = wiring::files(&board);
+    if let Some(nor) = wiring::flash(&board, steps, files, dma_buffer!(capsules_flash::PAGE)) {
+        files.task.start(static_future!(capsules_flash::serve_alone, (files, nor, wiring::STORE)));
+    }
     wiring::button(&board, pins);
     board.watchdog(&Watchdog);
 

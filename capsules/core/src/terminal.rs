@@ -39,7 +39,7 @@ pub struct Terminal<'a> {
 }
 
 impl<'a> Terminal<'a> {
-    /// `queue` has room for 1,024 bytes or more.
+    /// `queue` has room for 768 bytes or more.
     pub fn new(uart: &'a dyn Uart<'a>, queue: &'static mut DequeView<u8>) -> Self {
         Self {
             uart,

@@ -113,11 +113,22 @@ fn a_drawing_of_any_length_on_the_one_frame_is_a_flip() {
 }
 
 #[test]
+fn saves_go_to_flash_during_drawings_and_outlast_the_power() {
+    for seed in 0..4 {
+        let mut machine = boot(firmware(), "save", seed);
+        machine.run_until_line("found save 3", ms(5000)).unwrap();
+        let mut next = boot(firmware(), "save", seed);
+        next.fit_nor(machine.take_nor());
+        assert_eq!(next.run_until_line("found save", ms(2000)).unwrap(), "found save 3");
+    }
+}
+
+#[test]
 fn every_device_works_within_the_kernel_s_stack() {
-    let mut machine = boot(firmware(), "play", 0);
+    let mut machine = boot(firmware(), "save", 0);
     let stack = kernel_symbol("_stack_bottom")..kernel_symbol("_stack_top");
     let noise = machine.peek(stack.start, stack.len()).unwrap().to_vec();
-    machine.run_until_flip(ms(900)).unwrap();
+    machine.run_until_line("found save 2", ms(3000)).unwrap();
     machine.key(4, true);
     machine.run_until_line("usage: 4, pressed: true", ms(100)).unwrap();
     machine.touch(0, 100, 200);

@@ -5,13 +5,19 @@
 
 use core::f64::consts::PI;
 
-pub(super) type Table = [u32; 32];
+type Table = [u32; 32];
+
+/// The display engine reads these where they lie, for luma and again for chroma.
+pub(super) static TABLES: Tables = Tables([ACROSS_LEFT, ACROSS_RIGHT, DOWN]);
+
+#[repr(C, align(32))]
+pub(super) struct Tables(pub [Table; 3]);
 
 /// The weights of the four pixels up to the position.
-pub(super) const ACROSS_LEFT: Table = table::<8>(0);
+const ACROSS_LEFT: Table = table::<8>(0);
 /// The weights of the four pixels after it.
-pub(super) const ACROSS_RIGHT: Table = table::<8>(4);
-pub(super) const DOWN: Table = table::<4>(0);
+const ACROSS_RIGHT: Table = table::<8>(4);
+const DOWN: Table = table::<4>(0);
 
 // Words of the vendor's tables.
 const _: () =

@@ -5,6 +5,7 @@ use kernel::dma::DmaBuffer;
 use kernel::dma_buffer;
 
 use super::engine::{BLOCKS, Block};
+use super::filter;
 use crate::{Cache, put_words};
 
 const DESCRIPTOR_BYTES: usize = 16;
@@ -18,7 +19,8 @@ const OFFSETS: [u16; BLOCKS.len() + 1] = {
     let mut offsets = [TABLE_BYTES.next_multiple_of(BLOCK_ALIGNMENT) as u16; BLOCKS.len() + 1];
     let mut index = 0;
     while index < BLOCKS.len() {
-        offsets[index + 1] = offsets[index] + BLOCKS[index].1.next_multiple_of(BLOCK_ALIGNMENT) as u16;
+        let len = if constant(index).is_some() { 0 } else { BLOCKS[index].1 };
+        offsets[index + 1] = offsets[index] + len.next_multiple_of(BLOCK_ALIGNMENT) as u16;
         index += 1;
     }
     offsets
@@ -33,6 +35,14 @@ pub(super) struct Queue {
     flagged: u32,
 }
 
+/// The content of a block that never changes, and so needs no RAM.
+const fn constant(index: usize) -> Option<&'static [u32]> {
+    match index.checked_sub(Block::SCALER_TABLES[0].0) {
+        Some(table) if table < Block::SCALER_TABLES.len() => Some(&filter::TABLES.0[table % 3]),
+        _ => None,
+    }
+}
+
 const fn slot(index: usize) -> usize {
     OFFSETS[index] as usize
 }
@@ -42,10 +52,12 @@ impl Queue {
         let mut memory = dma_buffer!(slot(BLOCKS.len()));
         let address = memory.start_device_read(&Cache);
         for (index, &(registers, len)) in BLOCKS.iter().enumerate() {
+            let block =
+                constant(index).map_or(address + slot(index), |words| words.as_ptr().expose_provenance());
             put_words(
                 &mut memory,
                 index * DESCRIPTOR_BYTES,
-                &[(address + slot(index)) as u32, len as u32, 0, registers as u32],
+                &[block as u32, len as u32, 0, registers as u32],
             );
         }
         memory.start_device_read(&Cache);
@@ -53,8 +65,13 @@ impl Queue {
     }
 
     /// Sets the first words of a block. The others stay zero.
-    pub fn set(&mut self, Block(index): Block, words: &[u32]) {
-        self.put(slot(index), words);
+    pub fn set(&mut self, block: Block, words: &[u32]) {
+        self.put(slot(block.0), words);
+        self.include(block);
+    }
+
+    /// Has the next load copy this block.
+    pub fn include(&mut self, Block(index): Block) {
         self.changed |= 1 << index;
     }
 

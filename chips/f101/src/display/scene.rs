@@ -5,7 +5,6 @@ use tock_registers::fields::FieldValue;
 use tock_registers::register_bitfields;
 
 use super::engine::{self, Block, size_word};
-use super::filter;
 use super::queue::Queue;
 
 register_bitfields![u32,
@@ -126,10 +125,7 @@ impl Scene {
             self.queue
                 .set(block, &[size_word(from), 0, step(from.width, to.width), step(from.height, to.height)]);
         }
-        let tables = [&filter::ACROSS_LEFT, &filter::ACROSS_RIGHT, &filter::DOWN];
-        for (block, table) in Block::SCALER_TABLES.into_iter().zip(tables.into_iter().cycle()) {
-            self.queue.set(block, table);
-        }
+        Block::SCALER_TABLES.into_iter().for_each(|block| self.queue.include(block));
     }
 
     /// A channel's layers are placed inside its window, which is the box around them all.
