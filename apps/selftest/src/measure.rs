@@ -46,8 +46,11 @@ fn chase(lines: &mut [Line], len: usize, step: usize, dirty: bool) -> usize {
         black_box(index);
         cycles().wrapping_sub(start)
     };
-    // The best round is one that no interrupt fell into.
-    ((0..3).map(round).min().unwrap_or(0) + LINES / 2) / LINES
+    // The best round is one that no interrupt fell into. They come in bursts while devices start, and a burst
+    // outlasts several rounds of hits.
+    let end = time::now() + Duration::from_millis(20);
+    let rounds = (0..).take_while(|&count| count < 3 || time::now() < end);
+    (rounds.map(round).min().unwrap_or(0) + LINES / 2) / LINES
 }
 
 pub fn memory() -> libtock::Result<()> {
