@@ -59,6 +59,7 @@ test-long: all $(WADS) $(QEMU) $(DISK_TOOLS)
 	cargo test --locked --package hellcat --test all_demos_on_board --test title_loops
 	cargo test --locked --release --package music --test whole_tracks
 	cargo test --locked --package hellcat --test all_power_cuts --test install
+	cargo test --locked --package hellcat --test flash_soak
 	cargo test --locked --package hellcat --test whole_game_on_board
 	cargo test --locked --package hellcat --test sound_soak
 	HELLCAT_ROUNDS=10 cargo test --locked --package oracle

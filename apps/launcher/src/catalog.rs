@@ -1,4 +1,4 @@
-//! Finds what can be started, in the card's root and one folder down.
+//! Finds what can be started, in the card's root and one folder down. The flash's game lies in the root.
 
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -8,13 +8,14 @@ use alloc::vec::Vec;
 use libtock::files::{self, Entry, Error, Folder};
 
 use crate::command_line;
-use crate::wad_file::{Maps, WadFile};
+use crate::wad_file::{Maps, WadFile, packs_an_add_on};
 
 pub const MOST_TILES: usize = 1000;
 /// A folder with more WADs than this is a collection, not one add-on.
 const MOST_WADS_IN_SET: usize = 8;
 const LONGEST_COMMAND_FILE: u32 = 1024;
 
+pub const PACKS: [&str; 1] = ["pack"];
 const PATCHES: [&str; 2] = ["deh", "bex"];
 const APPS: [&str; 2] = ["tab", "tbf"];
 const ARCHIVES: [&str; 4] = ["zip", "7z", "rar", "pk3"];
@@ -86,7 +87,11 @@ pub fn has_ending(path: &str, endings: &[&str]) -> bool {
 /// Adds the card's tiles, unsorted, and stops when there are more than [`MOST_TILES`].
 pub fn scan(tiles: &mut Vec<Tile>) -> files::Result<()> {
     let root = Folder::open("/")?;
-    for entry in scan_folder(&root, "", tiles)? {
+    let folders = scan_folder(&root, "", tiles).inspect_err(|_| {
+        // The flash's game would have been listed last.
+        _ = Folder::open("flash:/").and_then(|flash| scan_folder(&flash, "", tiles));
+    })?;
+    for entry in folders {
         // One damaged folder should not hide the others.
         match root
             .open_folder(&entry)
@@ -127,6 +132,11 @@ fn scan_folder(folder: &Folder, prefix: &str, tiles: &mut Vec<Tile>) -> files::R
                     wad_entries.insert(path, entry);
                 }
             }
+        } else if has_ending(&path, &PACKS) {
+            tiles.push(match folder.open_entry(&entry).is_ok_and(packs_an_add_on) {
+                true => Tile::add_on(path.clone(), &[path], &[]),
+                false => Tile::new(Kind::Game, path, Vec::new()),
+            });
         } else if has_ending(&path, &PATCHES) && patches.len() < MOST_TILES {
             patches.push(path);
         } else if has_ending(&path, &APPS) {

@@ -69,25 +69,18 @@ impl Style {
         size.advance.x.try_into().ok()
     }
 
-    /// Each letter as it is drawn, with its width in quarter pixels.
+    /// A letter as it is drawn, with its width in quarter pixels.
+    fn drawn(self, letter: char) -> (char, usize) {
+        let known = |letter| Some((letter, self.advance(letter)? * self.quarters));
+        known(letter).or_else(|| known('?')).unwrap_or_default()
+    }
+
     fn letters(self, text: &str) -> impl Iterator<Item = (char, usize)> {
-        let known = move |letter| Some((letter, self.advance(letter)? * self.quarters));
-        text.chars().filter_map(move |letter| known(letter).or_else(|| known('?')))
+        text.chars().map(move |letter| self.drawn(letter))
     }
 
     pub fn width(self, text: &str) -> usize {
         self.letters(text).map(|(_, width)| width).sum::<usize>().div_ceil(4)
-    }
-
-    /// The bytes at the front of `text` that fit in `width`.
-    fn fitting(self, text: &str, width: usize) -> usize {
-        let mut used = 0;
-        let mut letters = text.char_indices().zip(self.letters(text));
-        let overflows = |(_, (_, advance)): &(_, (_, usize))| {
-            used += advance;
-            used > 4 * width
-        };
-        letters.find(overflows).map_or(text.len(), |((at, _), _)| at)
     }
 
     /// Makes text fit by dots in its middle, since the names of a series differ at their ends.
@@ -96,23 +89,16 @@ impl Style {
             return text.into();
         }
         let tail = ["...", &text[text.char_indices().nth_back(3).map_or(0, |(at, _)| at)..]].concat();
-        [text[..self.fitting(text, width.saturating_sub(self.width(&tail)))].trim_end(), &tail].concat()
+        let room = width.saturating_sub(self.width(&tail));
+        [text[..wrap::fitting(text, 4 * room, |letter| self.drawn(letter).1)].trim_end(), &tail].concat()
     }
 
     /// Breaks text into at most `most` lines, at spaces where it can. The last is shortened.
-    pub fn wrap(self, mut text: &str, width: usize, most: usize) -> Vec<String> {
-        let mut lines = Vec::new();
-        while !text.is_empty() && lines.len() < most {
-            let fits = self.fitting(text, width);
-            if fits < text.len() && lines.len() + 1 == most {
-                lines.push(self.shorten(text, width));
-                break;
-            }
-            let end = text[..fits].rfind(' ').filter(|_| fits < text.len()).unwrap_or(fits);
-            lines.push(text[..end].into());
-            text = text[end..].trim_start();
-        }
+    pub fn wrap(self, text: &str, width: usize, most: usize) -> Vec<String> {
+        let lines = (1..=most).zip(wrap::lines(text, 4 * width, |letter| self.drawn(letter).1));
         lines
+            .map(|(number, (line, rest))| if number < most { line.into() } else { self.shorten(rest, width) })
+            .collect()
     }
 }
 

@@ -5,7 +5,7 @@ use alloc::string::{String, ToString};
 use alloc::vec;
 use alloc::vec::Vec;
 
-use libtock::files::Error;
+use libtock::files::{self, Error};
 
 use crate::catalog::{self, Kind, MOST_TILES, Tile};
 use crate::command_line;
@@ -27,7 +27,8 @@ pub struct Shelf {
 impl Shelf {
     pub fn load() -> Self {
         let mut tiles = Vec::new();
-        let trouble = match catalog::scan(&mut tiles) {
+        let trouble = match catalog::scan(&mut tiles).and_then(|()| files::card()) {
+            Err(Error::NoCard) if !tiles.is_empty() => None,
             Err(Error::NoCard) => {
                 Some(("Put in a card", "there is no card; copy your WAD files to one".into()))
             }

@@ -1,9 +1,13 @@
-//! What the launcher wants of a WAD: its kind of maps, and its title picture.
+//! What the launcher wants of a WAD, or of a pack of them: its kind of maps, and its title picture.
+
+use alloc::vec::Vec;
 
 use libtock::files::{Entry, File, Folder};
 use libtock::heap;
+use pack::{Member, Pack};
 use wad::{Library, Picture, ReadError, Source};
 
+use crate::catalog::{PACKS, has_ending};
 use crate::sheet::{Palette, Sheet, rgb};
 
 pub const TITLE_WIDTH: usize = 320;
@@ -43,6 +47,22 @@ impl Source for CardFile {
     }
 }
 
+fn members(pack: File) -> Option<Vec<Member>> {
+    Pack::open(CardFile(pack), || {}).ok().map(Pack::members)
+}
+
+/// Whether a pack starts with something else than a game. One that is damaged is left for Doom to name.
+pub fn packs_an_add_on(pack: File) -> bool {
+    let (mut kind, first) = ([0; 4], members(pack).and_then(|members| members.into_iter().next()));
+    first.is_some_and(|first| first.read_at(0, &mut kind).is_ok() && kind != *b"IWAD")
+}
+
+fn library_of_pack(path: &str, pack: File) -> Option<Library> {
+    let mut wads = members(pack)?.into_iter().filter(|member| has_ending(member.name(), &["wad"]));
+    let mut library = Library::open(path, wads.next()?).ok()?;
+    wads.try_for_each(|wad| library.add(path, wad)).ok().map(|()| library)
+}
+
 /// One that is damaged just has nothing to show. Doom says what is wrong with it.
 pub struct WadFile(Library);
 
@@ -53,11 +73,12 @@ impl WadFile {
 
     /// A directory that leaves no room for the title picture is dropped again.
     fn read(path: &str, file: File) -> Option<Self> {
-        Library::open(path, CardFile(file))
-            .ok()
-            .filter(|_| heap::available() > LARGEST_TITLE + 2 * TITLE_WIDTH * TITLE_HEIGHT)
-            .map(Self)
+        let is_pack = has_ending(path, &PACKS);
+        let library =
+            if is_pack { library_of_pack(path, file) } else { Library::open(path, CardFile(file)).ok() };
+        library.filter(|_| heap::available() > LARGEST_TITLE + 2 * TITLE_WIDTH * TITLE_HEIGHT).map(Self)
     }
+
     /// Spares the search through a folder of hundreds, unless the folder has changed.
     pub fn open_listed(path: &str, entry: &Entry) -> Option<Self> {
         let folder = Folder::open(path.strip_suffix(&entry.name)?).ok()?;

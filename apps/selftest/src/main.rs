@@ -39,6 +39,7 @@ fn main() -> Result<()> {
     let mut display = Display::take()?;
     step("picture", || show_picture(&mut display));
     step("tone", tone);
+    step("flash", measure::flash);
     step("card", measure::card);
     println!("selftest: done. Touches are printed; {HELP}");
 

@@ -1,9 +1,11 @@
 //! The speeds that the cost model assumes, as this board has them.
 
-use alloc::vec;
+use alloc::string::String;
+use alloc::vec::Vec;
+use alloc::{format, vec};
 use core::hint::black_box;
 
-use libtock::files::{self, Folder};
+use libtock::files::{self, File, Folder};
 use libtock::println;
 use libtock::time::{self, Duration};
 
@@ -65,20 +67,47 @@ pub fn memory() -> libtock::Result<()> {
     Ok(())
 }
 
-/// Reads the front of the largest file in the root.
-pub fn card() -> files::Result<()> {
-    let root = Folder::open("/")?;
-    let Some(largest) =
-        root.entries().flatten().filter(|entry| !entry.is_folder).max_by_key(|entry| entry.len)
-    else {
-        println!("card: it works; put a WAD in its root to measure its speed");
-        return Ok(());
+/// Reads the game, if there is one, and writes a file into the store.
+pub fn flash() -> files::Result<()> {
+    const PATH: &str = "flash:test";
+    let game = match Folder::open("flash:/") {
+        Err(files::Error::NotFound) => None,
+        root => read_largest(&root?)?,
     };
-    let (file, buffer) = (root.open_entry(&largest)?, &mut vec![0; 1 << 20]);
+    let (written, mut read) = (Vec::from_iter((0..5000_u32).map(|at| (at % 251) as u8)), vec![0; 5000]);
+    let file = File::create(PATH);
+    if matches!(file, Err(files::Error::FlashForeign)) {
+        println!("flash: it answers, and is left alone since it holds another system's files");
+        return Ok(());
+    }
+    file?.write_at(0, &written)?;
+    File::open(PATH)?.read_at(0, &mut read)?;
+    files::remove(PATH)?;
+    if read != written {
+        return Err(files::Error::FlashFailed);
+    }
+    println!("flash: a file was written and read back; {}", game.as_deref().unwrap_or("it holds no game"));
+    Ok(())
+}
+
+pub fn card() -> files::Result<()> {
+    match read_largest(&Folder::open("card:/")?)? {
+        Some(report) => println!("card: {report} (cost model: 20000)"),
+        None => println!("card: it works; put a WAD in its root to measure its speed"),
+    }
+    Ok(())
+}
+
+/// Reads the front of the largest file in the folder, and tells how fast that went.
+fn read_largest(folder: &Folder) -> files::Result<Option<String>> {
+    let entries = folder.entries().flatten();
+    let Some(largest) = entries.filter(|entry| !entry.is_folder).max_by_key(|entry| entry.len) else {
+        return Ok(None);
+    };
+    let (file, buffer) = (folder.open_entry(&largest)?, &mut vec![0; 1 << 20]);
     file.read_at(0, &mut [0])?;
     let start = time::now();
     let len: usize = (0..4).map(|piece| file.read_at(piece << 20, buffer)).sum::<files::Result<_>>()?;
     let rate = 1000 * len as u128 / (time::now() - start).as_micros().max(1);
-    println!("card: read {len} bytes of {} at {rate} kB/s (cost model: 20000)", largest.name);
-    Ok(())
+    Ok(Some(format!("read {len} bytes of {} at {rate} kB/s", largest.name)))
 }

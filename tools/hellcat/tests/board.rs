@@ -45,6 +45,7 @@ fn every_device_works_whichever_way_the_unknowns_fall() {
             console.contains("a miss costs 190 cycles") && console.contains("misa 0x40b4112d"),
             "{console}"
         );
+        assert!(console.contains("flash: a file was written and read back"), "{console}");
         // Of the modelled card's 20 MB/s.
         assert!(number_before(" kB/s", &console) >= 18_000, "{console}");
         assert!(machine.stats().first_picture.unwrap() < ms(550));

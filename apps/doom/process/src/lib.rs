@@ -74,7 +74,8 @@ pub fn run(profile: Profile) -> Result<(), Error> {
 fn play(panel: &Panel) -> Result<(), Error> {
     let mut options = Options::parse(process::arguments())?;
     match panel.profile() {
-        Profile::Full => files::card()?,
+        // Tells what is wrong with the card, unless the flash has a game.
+        Profile::Full => _ = files::Folder::open("/")?,
         Profile::Small if libtock::rom().is_empty() => return Err(Error::NoPack),
         Profile::Small => (options.iwad, options.files) = (Some(board::ROM_PATH.into()), Default::default()),
     }

@@ -112,7 +112,7 @@ impl Panel {
         let mut y = 56;
         let mut write = |text: &str, font: &'static MonoFont, color| {
             let columns = (frame.size().width - 2 * MARGIN) / font.character_size.width;
-            for line in wrap(text, columns as usize) {
+            for (line, _) in wrap::lines(text, columns as usize, |_| 1) {
                 let at = Point::new(frame.bounding_box().center().x, y);
                 let Ok(_) =
                     Text::with_alignment(line, at, MonoTextStyle::new(font, color), Alignment::Center)
@@ -130,17 +130,4 @@ impl Panel {
 
 fn new_frame(resolution: Resolution) -> libtock::Result<Frame> {
     Frame::with_stride(resolution.width() as u16, resolution.height() as u16, resolution.stride())
-}
-
-/// Breaks at spaces, and within a word only if it is longer than a line.
-fn wrap(mut text: &str, columns: usize) -> impl Iterator<Item = &str> {
-    core::iter::from_fn(move || {
-        let end = match text.char_indices().nth(columns) {
-            Some((overflow, _)) => text[..overflow].rfind(' ').unwrap_or(overflow),
-            None => text.len(),
-        };
-        let (line, rest) = text.split_at(end);
-        text = rest.trim_start();
-        (!line.is_empty()).then_some(line)
-    })
 }

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod bodies;
+pub mod flash;
 pub mod on_board;
 pub mod player;
 pub mod power_cuts;

@@ -15,8 +15,8 @@ use super::{boot_with, ms, press_and_settle, wad};
 const KEY_A: u8 = 0x04;
 const RUN_AND_FIRE: [u8; 3] = [0x52, 0xE1, 0xE0];
 const NO_KEY: u8 = 0x47;
-const QUICK_SAVE: u8 = 0x3F;
-const GAMMA: u8 = 0x44;
+pub const QUICK_SAVE: u8 = 0x3F;
+pub const GAMMA: u8 = 0x44;
 
 /// A sector's offset, and its new content.
 type Sector = (u64, [u8; 512]);
@@ -73,7 +73,7 @@ fn apply(card: &TestCard, writes: &[Sector]) {
 }
 
 /// Runs through walls, firing. A save holds only what has changed, and has to span sectors to be torn.
-fn stir_up(machine: &mut Machine) {
+pub fn stir_up(machine: &mut Machine) {
     for letter in "iddqdidclip".bytes() {
         machine.key(letter - b'a' + KEY_A, true);
         machine.key(letter - b'a' + KEY_A, false);

@@ -8,7 +8,7 @@ use doom_world::Effect;
 use super::{Deed, Dialog, Page, pages::Label};
 use crate::{
     Control, Game, Host, Setting,
-    paint::{Art, BLACK, Painter},
+    paint::{BLACK, Painter},
 };
 
 /// 7 mm on the panel.
@@ -140,11 +140,14 @@ fn draw_value(painter: &mut Painter, middle: i32, setting: Setting, value: u8) {
 
 fn draw_dialog(painter: &mut Painter, dialog: &Dialog) {
     const ANSWERS_MIDDLE: i32 = 150;
-    let lines = wrap(painter.art, &dialog.text);
+    const MAX_LINES: usize = 13;
+    let width_of = |letter: char| painter.art.text_width(letter.encode_utf8(&mut [0; 4])) as usize;
+    let lines =
+        Vec::from_iter(wrap::lines(&dialog.text, (WIDTH - 2 * CELL) as usize, width_of).take(MAX_LINES));
     let height = LINE_HEIGHT * lines.len() as i32;
     let top = ((ANSWERS_MIDDLE - height) * 3 / 5).max(LINE_HEIGHT);
     painter.surface.fill(Rect::new(0, top - LINE_HEIGHT, WIDTH, ANSWERS_MIDDLE + ROW_HEIGHT - top), BLACK);
-    for (line, y) in lines.iter().zip((top..).step_by(LINE_HEIGHT as usize)) {
+    for ((line, _), y) in lines.iter().zip((top..).step_by(LINE_HEIGHT as usize)) {
         painter.text_centred(y, line);
     }
     let answers: &[(&str, i32)] =
@@ -152,27 +155,4 @@ fn draw_dialog(painter: &mut Painter, dialog: &Dialog) {
     for &(answer, quarter) in answers {
         draw_label(painter, |width| quarter * WIDTH / 4 - width / 2, ANSWERS_MIDDLE, &Label::plain(answer));
     }
-}
-
-/// Breaks a text into lines that fit the screen, and as many as fit above the answers.
-fn wrap<'a>(art: &mut Art, text: &'a str) -> Vec<&'a str> {
-    const MAX_LINES: usize = 13;
-    let mut lines = Vec::new();
-    for mut rest in text.lines() {
-        while lines.len() < MAX_LINES {
-            let mut width = 0;
-            let overflow = rest.char_indices().find(|&(at, character)| {
-                width += art.text_width(&rest[at..at + character.len_utf8()]);
-                at > 0 && width > WIDTH - 2 * CELL
-            });
-            let end =
-                overflow.map_or(rest.len(), |(at, _)| rest[..at].rfind(' ').map_or(at, |space| space + 1));
-            lines.push(rest[..end].trim_end());
-            rest = &rest[end..];
-            if rest.is_empty() {
-                break;
-            }
-        }
-    }
-    lines
 }

@@ -10,7 +10,7 @@ use alloc::{collections::VecDeque, format, string::String, vec::Vec};
 pub use recording::Recording;
 pub use saves::{Entry, Slot};
 
-use crate::{Error, Game, Host, Problem, host::File};
+use crate::{Error, Game, Host, Problem};
 
 /// Before a path, these rule out the other place. A system that lacks one of the two finds no such file.
 const IN_FLASH: &str = "flash:";
@@ -80,8 +80,10 @@ impl Outbox {
     }
 }
 
+/// Of a file in a pack, this asks about the pack.
 fn is_in_flash(path: &str, host: &mut dyn Host) -> bool {
-    matches!(File::find(host, &format!("{IN_FLASH}{path}")), Ok(Some(_)))
+    let outer = path.split(':').next().unwrap_or(path);
+    matches!(host.open(&format!("{IN_FLASH}{outer}")), Ok(Some(_)))
 }
 
 impl Game {
