@@ -85,7 +85,7 @@ impl Memory {
         let before = std::mem::replace(&mut self.history[line_index(address)], History::Played);
         match (before, *self.line(address) == [0; LINE]) {
             (History::Played, false) => Supply::Old,
-            (History::WrittenTwiceSincePlayed, _) | (_, false) => Supply::Fresh,
+            (History::WrittenTwice, _) | (_, false) => Supply::Fresh,
             _ => Supply::Wiped,
         }
     }

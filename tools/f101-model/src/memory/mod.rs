@@ -43,11 +43,11 @@ pub struct Memory {
 enum History {
     #[default]
     Untouched,
-    Written,
     /// The sound DMA has read it, and nothing has written it since.
     Played,
-    WrittenOnceSincePlayed,
-    WrittenTwiceSincePlayed,
+    /// Since entry, or since it was played.
+    WrittenOnce,
+    WrittenTwice,
 }
 
 /// An array too large for the stack.
@@ -138,9 +138,8 @@ impl Memory {
     fn note_write(&mut self, line: u32) {
         let history = &mut self.history[line_index(line)];
         *history = match *history {
-            History::Untouched | History::Written => History::Written,
-            History::Played => History::WrittenOnceSincePlayed,
-            _ => History::WrittenTwiceSincePlayed,
+            History::Untouched | History::Played => History::WrittenOnce,
+            _ => History::WrittenTwice,
         };
         self.icache.suspect(line);
     }
