@@ -1,6 +1,5 @@
 //! `hellcat trace`
 
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,6 +8,8 @@ use doom_game::MemoryHost;
 pub use doom_game::trace::HEADER;
 use doom_game::trace::Tracer;
 
+use crate::flash::read;
+use crate::pack::{checked, is_compressed};
 use crate::small;
 use crate::timedemo::{Timedemo, picture_checksums, progress};
 
@@ -90,7 +91,7 @@ pub(crate) fn open(iwad: &Path, files: &[PathBuf], demo: &str, host: &mut Memory
 
 /// Gives the file's path in the host.
 pub(crate) fn load(path: &Path, host: &mut MemoryHost) -> Result<String> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let bytes = if is_compressed(path) { checked(path) } else { read(path) }?;
     // An absolute path cannot be taken for an option.
     let name = std::path::absolute(path)?.display().to_string();
     host.files.insert(name.clone(), bytes.into());

@@ -5,7 +5,8 @@ use alloc::{string::String, vec::Vec};
 use doom_world::Edition;
 use wad::Library;
 
-use crate::{Error, Host, Options, Problem, demo, host::File, packs};
+use crate::packs::{self, Packs};
+use crate::{Error, Host, Options, Problem, demo, host::File};
 
 const DEFAULT_GAME: &str = "/doom1.wad";
 /// What a WAD must hold to be played by itself.
@@ -47,14 +48,15 @@ pub struct Content {
     pub edition: Edition,
     pub patches: Vec<String>,
     pub demos: Vec<String>,
+    pub packs: Packs,
 }
 
 impl Content {
     pub fn gather(options: &Options, host: &mut dyn Host) -> Result<Self, Error> {
         let (mut wads, mut patches, mut demos) = (Vec::new(), Vec::new(), Vec::new());
-        let mut paths = Vec::new();
+        let (mut paths, mut packs) = (Vec::new(), Packs::default());
         for path in options.iwad.iter().chain(options.files.iter().filter(|path| !is_mac_twin(path))) {
-            paths.extend(packs::expand(host, path)?);
+            paths.extend(packs.expand(host, path)?);
         }
         let iwad = options.iwad.as_ref().map(|_| paths.remove(0));
         for path in paths {
@@ -74,11 +76,8 @@ impl Content {
             (Some(path), _) => Wad::open(host, path)?,
             (None, Some((place, _))) => wads.remove(place),
             (None, None) => match search_root(host, &wads)? {
-                (game, rest) if rest.is_empty() => game,
-                (game, rest) => {
-                    let files = [rest, options.files.clone()].concat();
-                    return Self::gather(&Options { iwad: Some(game.path), files, ..options.clone() }, host);
-                }
+                (game, path) if game.path == path => game,
+                (_, pack) => return Self::gather(&Options { iwad: Some(pack), ..options.clone() }, host),
             },
         };
         if !game.is_game() {
@@ -94,12 +93,12 @@ impl Content {
             }
             library.add(&add_on.path, File::open(host, &add_on.path)?)?;
         }
-        Ok(Self { library, edition, patches, demos })
+        Ok(Self { library, edition, patches, demos, packs })
     }
 }
 
-/// The first game in the top folder that the add-ons are for, and what else its pack holds.
-fn search_root(host: &mut dyn Host, add_ons: &[Wad]) -> Result<(Wad, Vec<String>), Error> {
+/// The first game in the top folder that the add-ons are for, and its file, which may be a pack.
+fn search_root(host: &mut dyn Host, add_ons: &[Wad]) -> Result<(Wad, String), Error> {
     let maps = add_ons.iter().find(|wad| wad.has_episodes().is_some());
     let mut paths = host.root_files().map_err(Error::Card)?;
     paths.retain(|path| {
@@ -110,10 +109,10 @@ fn search_root(host: &mut dyn Host, add_ons: &[Wad]) -> Result<(Wad, Vec<String>
 
     let mut excuse = maps.or(add_ons.first()).map(Wad::lacks_a_game);
     for path in paths {
-        match packs::expand(host, &path).and_then(|mut rest| Ok((Wad::open(host, &rest.remove(0))?, rest))) {
-            Ok((wad, _)) if !wad.is_game() => excuse = excuse.or(Some(wad.lacks_a_game())),
-            Ok((wad, _)) if maps.is_some_and(|maps| maps.has_episodes() != wad.has_episodes()) => {}
-            Ok(found) => return Ok(found),
+        match Packs::default().expand(host, &path).and_then(|paths| Wad::open(host, &paths[0])) {
+            Ok(wad) if !wad.is_game() => excuse = excuse.or(Some(wad.lacks_a_game())),
+            Ok(wad) if maps.is_some_and(|maps| maps.has_episodes() != wad.has_episodes()) => {}
+            Ok(wad) => return Ok((wad, path)),
             Err(error) => {
                 host.warn(format_args!("{error}"));
                 excuse = excuse.or(Some(error));

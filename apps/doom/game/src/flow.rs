@@ -365,6 +365,7 @@ impl Game {
         }
         (self.scene, self.viewpoint) = (Scene::Level, self.console);
         self.display.renderer.enter_level();
+        self.unpack_ahead()?;
         self.outbox.hold_back();
         self.automap.enter_level();
         self.wake_up();

@@ -15,6 +15,7 @@ use crate::{
     flow::{Order, Scene},
     input::{Hands, Keyboard},
     menu::{Menu, Page},
+    packs::Packs,
     paint::Art,
     screens::*,
     store::{Outbox, Recording},
@@ -85,6 +86,7 @@ pub struct Game {
     pub(crate) audio: Box<Audio>,
     pub(crate) display: Box<Display>,
 
+    packs: Packs,
     pub(crate) outbox: Outbox,
     pub(crate) stored_settings: Settings,
     pub(crate) patches_checksum: u32,
@@ -124,7 +126,7 @@ impl Game {
         graphics_budget: usize,
         host: &mut dyn Host,
     ) -> Result<Self, Error> {
-        let Content { library, edition, patches, mut demos } = Content::gather(options, host)?;
+        let Content { library, edition, patches, mut demos, packs } = Content::gather(options, host)?;
         let mut options = options.clone();
         options.demo = options.demo.or(demos.pop().map(|path| (DemoMode::Play, path)));
         let Patched { definitions, texts, checksum } =
@@ -153,6 +155,7 @@ impl Game {
             route: Route::default(),
             playback: None,
             recording: None,
+            packs,
             outbox: Outbox::default(),
             stored_settings: Settings::default(),
             patches_checksum: checksum,
@@ -192,7 +195,8 @@ impl Game {
         self.audio.ended(channel);
     }
 
-    /// Reads one more of the graphics that this level will need, and tells whether it did.
+    /// Reads one more of the graphics that this level will need, or else checks a block of a pack,
+    /// and tells whether it did.
     /// It does not while the card is being written.
     pub fn prefetch(&mut self) -> Result<bool, Error> {
         let Art { graphics, library, .. } = &mut self.art;
@@ -201,7 +205,7 @@ impl Game {
         if has_read {
             self.outbox.hold_back();
         }
-        Ok(has_read)
+        Ok(has_read || !self.outbox.is_busy() && self.packs.verify_next()?)
     }
 
     pub fn library(&self) -> &Library {

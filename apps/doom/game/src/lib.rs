@@ -42,4 +42,5 @@ pub use host::Host;
 pub use input::{Control, Input, STICK_RANGE};
 pub use memory_host::MemoryHost;
 pub use options::{DemoMode, Options};
+pub use packs::is_pack;
 pub use settings::{Setting, Settings};

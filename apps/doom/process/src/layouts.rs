@@ -89,8 +89,8 @@ fn read_or_write(name: &str, default: &str) -> Result<String, String> {
             Ok(String::from_utf8_lossy(&bytes).into_owned())
         }
         Ok(_) | Err(files::Error::NotFound) => {
-            // A card that is full or locked still plays.
-            _ = File::create(name).and_then(|file| file.write_at(0, default.as_bytes()));
+            // It is there to be edited, so only a card gets it. One that is full or locked still plays.
+            _ = File::create(&format!("card:{name}")).and_then(|file| file.write_at(0, default.as_bytes()));
             Ok(default.into())
         }
         Err(error) => Err(error.message().into()),

@@ -16,27 +16,33 @@ pub struct Cache {
 }
 
 impl Cache {
+    /// At least the first `needed` of a block's `size` bytes. A block is unpacked only that far at first, and
+    /// to its end if more is wanted later.
     pub fn get_or_fill(
         &mut self,
         block: usize,
-        size: usize,
+        (needed, size): (usize, usize),
         fill: impl FnOnce(&mut [u8]) -> Result<(), ReadError>,
     ) -> Result<&[u8], ReadError> {
         let place = self.recent.iter().position(|(held, _)| *held == block);
-        let entry = match place.and_then(|place| self.recent.remove(place)) {
-            Some(entry) => entry,
-            None => {
-                let mut held = size;
-                self.recent.retain(|(_, bytes)| {
-                    held += bytes.len();
-                    held <= BUDGET_BYTES
-                });
-                let mut bytes = zeroed(size)?;
+        let bytes = match place.and_then(|place| self.recent.remove(place)) {
+            Some((_, bytes)) if bytes.len() >= needed => bytes,
+            earlier => {
+                let mut bytes = self.make_room(earlier.map_or(needed, |_| size))?;
                 fill(&mut bytes)?;
-                (block, bytes)
+                bytes
             }
         };
-        self.recent.push_front(entry);
+        self.recent.push_front((block, bytes));
         Ok(&self.recent[0].1)
+    }
+
+    fn make_room(&mut self, size: usize) -> Result<Vec<u8>, ReadError> {
+        let mut held = size;
+        self.recent.retain(|(_, bytes)| {
+            held += bytes.len();
+            held <= BUDGET_BYTES
+        });
+        zeroed(size)
     }
 }

@@ -26,12 +26,18 @@ impl Method {
         self.context_bits.saturating_add(self.position_bits) <= 4
     }
 
-    /// Fills all of `bytes`.
-    pub fn unpack(self, packed: &[u8], bytes: &mut [u8], pause: &dyn Fn()) -> Result<(), ReadError> {
+    /// Fills `bytes` from the start of a block of `size`.
+    pub fn unpack(
+        self,
+        packed: &[u8],
+        size: usize,
+        bytes: &mut [u8],
+        pause: &dyn Fn(),
+    ) -> Result<(), ReadError> {
         let in_words = |error| if matches!(error, Error::OutOfMemory(_)) { NO_MEMORY } else { DAMAGED };
         let (context, position) = (self.context_bits.into(), self.position_bits.into());
         let mut reader =
-            LzmaReader::new(packed, bytes.len() as u64, context, position, position, MAX_BLOCK as u32, None)
+            LzmaReader::new(packed, size as u64, context, position, position, MAX_BLOCK as u32, None)
                 .map_err(in_words)?;
         for step in bytes.chunks_mut(STEP) {
             reader.read_exact(step).map_err(in_words)?;

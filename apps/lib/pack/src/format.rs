@@ -1,6 +1,7 @@
 //! What a pack holds, in order: a header, its files, their blocks, and the blocks' data. All is little-endian.
 
 use bytemuck::{Pod, Zeroable};
+use twox_hash::XxHash32;
 
 use crate::codec::Method;
 
@@ -68,9 +69,11 @@ pub fn is_name(name: &str) -> bool {
     (1..=MAX_NAME).contains(&name.len()) && !name.contains(|it: char| it.is_control() || "/:\"".contains(it))
 }
 
+/// XXH32. The tables of a fast CRC would fill the F101's data cache, which makes it several times slower.
+pub fn checksum(bytes: &[u8]) -> u32 {
+    XxHash32::oneshot(0, bytes)
+}
+
 pub fn checksum_of_tables(files: &[FileEntry], blocks: &[BlockEntry]) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    hasher.update(bytemuck::cast_slice(files));
-    hasher.update(bytemuck::cast_slice(blocks));
-    hasher.finalize()
+    XxHash32::oneshot(checksum(bytemuck::cast_slice(files)), bytemuck::cast_slice(blocks))
 }

@@ -29,7 +29,7 @@ mod writer;
 
 use alloc::vec::Vec;
 
-pub use format::{MAX_BLOCK, is_pack};
+pub use format::{MAX_BLOCK, checksum, is_pack};
 pub use reader::{Member, Pack};
 use wad::ReadError;
 #[cfg(feature = "write")]

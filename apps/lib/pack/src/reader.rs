@@ -15,6 +15,7 @@ pub struct Pack {
     files: Vec<FileEntry>,
     blocks: Vec<BlockEntry>,
     cache: RefCell<Cache>,
+    verified: usize,
 }
 
 /// A file in a pack. The members of one pack share its cache.
@@ -46,6 +47,7 @@ impl Pack {
             files,
             blocks,
             cache: RefCell::default(),
+            verified: 0,
         };
         require(u64::from(pack.data_start()) <= pack.source.size(), CUT_SHORT)?;
         let blocks_start = size_of::<Header>() + size_of_val(&*pack.files);
@@ -60,10 +62,24 @@ impl Pack {
     }
 
     /// Checks every block against its checksum. This reads the whole pack, and unpacks nothing.
-    pub fn verify(&self) -> Result<(), ReadError> {
-        let mut buffer = zeroed(MAX_PACKED_BLOCK)?;
-        (0..self.blocks.len())
-            .try_for_each(|block| self.read_packed(block, &mut buffer[..self.packed_span(block).len()]))
+    pub fn verify(&mut self) -> Result<(), ReadError> {
+        while self.verify_next()? {}
+        Ok(())
+    }
+
+    /// Checks one more block, and tells whether there was one.
+    pub fn verify_next(&mut self) -> Result<bool, ReadError> {
+        if self.verified == self.blocks.len() {
+            return Ok(false);
+        }
+        self.read_packed(self.verified)?;
+        self.verified += 1;
+        Ok(true)
+    }
+
+    /// Of its files, in load order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().filter_map(FileEntry::name)
     }
 
     /// In load order.
@@ -106,16 +122,16 @@ impl Pack {
         self.blocks[..block].last().map_or(0, |before| before.packed_end)..self.blocks[block].packed_end
     }
 
-    fn read_packed(&self, block: usize, packed: &mut [u8]) -> Result<(), ReadError> {
+    fn read_packed(&self, block: usize) -> Result<Vec<u8>, ReadError> {
         (self.pause)();
-        self.source.read_at(self.data_start() + self.packed_span(block).start, packed)?;
-        require(crc32fast::hash(packed) == self.blocks[block].checksum, DAMAGED)
+        let span = self.packed_span(block);
+        let mut packed = zeroed(span.len())?;
+        self.source.read_at(self.data_start() + span.start, &mut packed)?;
+        require(format::checksum(&packed) == self.blocks[block].checksum, DAMAGED).map(|()| packed)
     }
 
-    fn unpack(&self, block: usize, bytes: &mut [u8]) -> Result<(), ReadError> {
-        let mut packed = zeroed(self.packed_span(block).len())?;
-        self.read_packed(block, &mut packed)?;
-        self.blocks[block].method.unpack(&packed, bytes, &self.pause)
+    fn unpack(&self, block: usize, size: usize, bytes: &mut [u8]) -> Result<(), ReadError> {
+        self.blocks[block].method.unpack(&self.read_packed(block)?, size, bytes, &self.pause)
     }
 }
 
@@ -124,7 +140,7 @@ impl Member {
         self.pack.files[self.index].name().unwrap_or_default()
     }
 
-    /// The CRC-32 of the file that was packed.
+    /// The [`checksum`](crate::checksum) of the file that was packed.
     pub fn checksum(&self) -> u32 {
         self.pack.files[self.index].checksum
     }
@@ -151,10 +167,12 @@ impl Source for Member {
             (part, buffer) = buffer.split_at_mut(buffer.len().min(size - skipped));
             if part.len() == size {
                 // Whoever reads a whole block keeps it, so the cache need not.
-                pack.unpack(block, part)?;
+                pack.unpack(block, size, part)?;
             } else {
                 let mut cache = pack.cache.borrow_mut();
-                let bytes = cache.get_or_fill(block, size, |bytes| pack.unpack(block, bytes))?;
+                let bytes = cache.get_or_fill(block, (skipped + part.len(), size), |bytes| {
+                    pack.unpack(block, size, bytes)
+                })?;
                 part.copy_from_slice(&bytes[skipped..][..part.len()]);
             }
             offset += part.len() as u32;

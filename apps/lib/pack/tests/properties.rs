@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 use pack::{MAX_BLOCK, Member, Pack, WriteError};
+use twox_hash::XxHash32;
 use wad::{ReadError, Source};
 
 const NAMES: [&str; 6] = ["LINEDEFS", "BLOCKMAP", "SEGS", "DSPISTOL", "TROOA1", "D_E1M1"];
@@ -52,7 +53,7 @@ fn any_read_gives_the_bytes_that_were_packed() {
         let members = Pack::open(packed(&files), || {}).unwrap().members();
         for (index, (member, file)) in members.iter().zip(&files).enumerate() {
             assert!(whole(member).unwrap() == *file, "seed {seed}");
-            assert_eq!((member.name(), member.checksum()), (NAMES[index], crc32fast::hash(file)));
+            assert_eq!((member.name(), member.checksum()), (NAMES[index], pack::checksum(file)));
             assert!(member.read_at(file.len() as u32, &mut [0]).is_err());
         }
         for _ in 0..20 {
@@ -69,7 +70,7 @@ fn any_read_gives_the_bytes_that_were_packed() {
 fn every_changed_bit_and_every_cut_is_found() {
     let mut rng = Rng::with_seed(1);
     let good = packed(&[any_file(&mut rng, 4000), any_file(&mut rng, 4000)]);
-    let verified = |bytes: Vec<u8>| Pack::open(bytes, || {}).and_then(|pack| pack.verify());
+    let verified = |bytes: Vec<u8>| Pack::open(bytes, || {}).and_then(|mut pack| pack.verify());
     assert_eq!(verified(good.clone()), Ok(()));
     for at in 0..good.len() {
         let mut changed = good.clone();
@@ -94,11 +95,11 @@ fn nonsense_with_the_right_checksums_is_an_error_at_worst() {
         let mut start = data;
         for entry in (blocks..data).step_by(16) {
             let end = data + word(&bytes, entry + 4);
-            let checksum = crc32fast::hash(&bytes[std::mem::replace(&mut start, end)..end]);
+            let checksum = pack::checksum(&bytes[std::mem::replace(&mut start, end)..end]);
             bytes[entry + 8..][..4].copy_from_slice(&checksum.to_le_bytes());
         }
         bytes[rng.usize(HEADER..data)] = rng.u8(..);
-        let checksum = crc32fast::hash(&bytes[HEADER..data]);
+        let checksum = XxHash32::oneshot(pack::checksum(&bytes[HEADER..blocks]), &bytes[blocks..data]);
         bytes[20..HEADER].copy_from_slice(&checksum.to_le_bytes());
         refused += usize::from(unpacked(bytes).is_err());
     }
@@ -111,7 +112,7 @@ fn unpacking_pauses_every_few_kilobytes_and_the_cache_spares_it() {
     let counter = pauses.clone();
     let pack = Pack::open(packed(&[vec![7; MAX_BLOCK]]), move || counter.set(counter.get() + 1)).unwrap();
     let member = pack.members().remove(0);
-    member.read_at(100, &mut [0; 8]).unwrap();
+    member.read_at(65_000, &mut [0; 8]).unwrap();
     assert!(pauses.take() >= MAX_BLOCK / 4096);
     member.read_at(60_000, &mut [0; 8]).unwrap();
     assert_eq!(pauses.get(), 0);

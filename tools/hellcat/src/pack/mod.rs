@@ -57,17 +57,18 @@ fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Whether the file is a compressed pack.
+/// Whether the file is a compressed pack, or is named like one.
 pub fn is_compressed(file: &Path) -> bool {
-    let mut head = [0; 8];
-    File::open(file).and_then(|mut file| file.read_exact(&mut head)).is_ok() && pack::is_pack(&head)
+    let (name, mut head) = (file.to_string_lossy(), [0; 8]);
+    File::open(file).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+        && doom_game::is_pack(&name, &head)
 }
 
 /// The bytes of a pack that is not damaged.
 pub fn checked(file: &Path) -> Result<Vec<u8>> {
     let bytes = read(file)?;
     Pack::open(bytes.clone(), || {})
-        .and_then(|pack| pack.verify())
+        .and_then(|mut pack| pack.verify())
         .with_context(|| file.display().to_string())?;
     Ok(bytes)
 }
@@ -110,8 +111,8 @@ impl Contents {
     }
 
     /// Whether the pack holds just these, undamaged.
-    pub fn are_in(&self, pack: Pack) -> bool {
-        let wanted = self.0.iter().map(|(name, bytes)| (name.as_str(), crc32fast::hash(bytes)));
+    pub fn are_in(&self, mut pack: Pack) -> bool {
+        let wanted = self.0.iter().map(|(name, bytes)| (name.as_str(), pack::checksum(bytes)));
         pack.verify().is_ok() && pack.members().iter().map(|it| (it.name(), it.checksum())).eq(wanted)
     }
 }

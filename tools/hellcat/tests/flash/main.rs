@@ -16,6 +16,8 @@ use tempfile::TempDir;
 
 const FLASH_LEN: usize = 16 << 20;
 const APPLICATION: usize = 0x20_0000;
+const LABEL: usize = 0x48_0000;
+const STORE: usize = 0xE8_0000;
 
 /// A board on a desk: a folder that is also the user's home, with the stand-ins first on PATH.
 struct Desk(TempDir);
@@ -156,15 +158,65 @@ fn route_b_keeps_the_loader_and_agrees_with_the_uf2() {
     desk.make(&["flash"]).unwrap();
     assert_boots_from_flash(&desk);
 
-    let (mut copied, uf2) = (old, fs::read(built("yuzukineko.uf2")).unwrap());
+    assert!(desk.get("flash") == with_uf2(old, &fs::read(built("yuzukineko.uf2")).unwrap()));
+}
+
+/// What the vendor's downloader makes of a flash.
+fn with_uf2(mut flash: Vec<u8>, uf2: &[u8]) -> Vec<u8> {
     for (index, block) in uf2.chunks(512).enumerate() {
         let word = |index: usize| u32::from_le_bytes(block.as_chunks().0[index]) as usize;
         let fixed = [0x0A32_4655, 0x9E5D_5157, 0x2000, index, uf2.len() / 512, 0x3130_3146, 0x0AB1_6F30];
         assert_eq!([0, 1, 2, 5, 6, 7, 127].map(word), fixed);
         assert!(word(3) >= APPLICATION);
-        copied[word(3)..][..word(4)].copy_from_slice(&block[32..][..word(4)]);
+        flash[word(3)..][..word(4)].copy_from_slice(&block[32..][..word(4)]);
     }
-    assert!(desk.get("flash") == copied);
+    flash
+}
+
+fn a_game_plays_with_no_card_on_both_routes_and_its_saves_outlast_flashing() {
+    let doom = wad("doom1.wad").display().to_string();
+    for (old, is_route_a) in [(used_flash(), true), (flash_with_flash_boot(), false)] {
+        let desk = Desk::new("S3", &old);
+        let loader =
+            format!("LOADER={}", if is_route_a { desk.set("loader", spinor_boot()) } else { "".into() });
+        desk.make(&["flash", &format!("WAD={doom}"), &loader]).unwrap();
+        let flashed = desk.get("flash");
+        assert!(flashed[STORE..] == old[STORE..]);
+
+        // Through the menus to a new game, whose start is saved.
+        let presses = (5..9).map(|step| format!("{0} key Enter down\n{0} key Enter up\n", 200 * step));
+        let script = desk.set("script", String::from_iter(presses));
+        let mut run = Command::new(built("hellcat"));
+        run.args(["run", "--headless", "--no-card", "--seconds", "5", "--script", &script, "--nor"]);
+        let console = support::output_of(run.arg(desk.path("flash")));
+        assert!(console.contains("WAD /doom1.pack:doom1.wad") && !console.contains("error"), "{console}");
+        let played = desk.get("flash");
+        assert!(played[..STORE] == flashed[..STORE] && played[STORE..] != flashed[STORE..]);
+
+        if is_route_a {
+            desk.flash(&["--loader", &loader["LOADER=".len()..], "--remove-wad", "--erase-saves"]).unwrap();
+            let emptied = desk.get("flash");
+            assert!(emptied[LABEL..][..4096].iter().chain(&emptied[STORE..]).all(|&byte| byte == 0xFF));
+        } else {
+            desk.flash(&["--app", "doom"]).unwrap();
+            assert!(desk.get("flash")[LABEL..] == played[LABEL..]);
+            desk.flash(&["--uf2", &desk.set("game.uf2", ""), "--wad", &doom]).unwrap();
+            assert!(with_uf2(old, &desk.get("game.uf2")) == flashed);
+        }
+    }
+}
+
+fn what_is_too_large_is_refused_with_the_excess() {
+    let old = flash_with_flash_boot();
+    let desk = Desk::new("S3", &old);
+    let mut noise = vec![0; 11 << 20];
+    fastrand::Rng::with_seed(0).fill(&mut noise);
+    let wad_of = |name: &str, lump: &[u8]| desk.set(name, wad::build([("NOISE", lump)]));
+    assert_refused(desk.flash(&["--wad", &wad_of("big.wad", &noise)]), "big.wad is 11");
+    let flags =
+        ["--image", &desk.set("image", &noise[..LABEL - APPLICATION]), "--wad", &wad_of("tiny.wad", &[])];
+    assert_refused(desk.flash(&flags), "4096 bytes too large to lie beside a game");
+    assert!(desk.get("flash") == old && desk.backups().is_empty());
 }
 
 fn flash_boot_is_installed_and_its_lost_first_copy_is_repaired() {
@@ -255,6 +307,8 @@ fn main() {
         what_is_missing_or_wrong_is_named_and_nothing_is_written,
         a_failed_compare_or_a_pulled_cable_leaves_a_backup_that_restores,
         an_s4_loads_with_its_own_set_up,
+        a_game_plays_with_no_card_on_both_routes_and_its_saves_outlast_flashing,
+        what_is_too_large_is_refused_with_the_excess,
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

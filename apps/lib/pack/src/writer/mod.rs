@@ -40,7 +40,7 @@ pub fn write(files: &[(&str, &[u8])], progress: impl Fn(usize, usize) + Sync) ->
         }
         let plan = plan::blocks(bytes);
         let mut entry =
-            FileEntry { name: [0; _], blocks: plan.len() as u32, checksum: crc32fast::hash(bytes) };
+            FileEntry { name: [0; _], blocks: plan.len() as u32, checksum: format::checksum(bytes) };
         entry.name[..name.len()].copy_from_slice(name.as_bytes());
         entries.push(entry);
         ends.extend(plan.iter().map(|(span, _)| span.end as u32));
@@ -56,7 +56,7 @@ pub fn write(files: &[(&str, &[u8])], progress: impl Fn(usize, usize) + Sync) ->
         blocks.push(BlockEntry {
             end,
             packed_end: data.len() as u32,
-            checksum: crc32fast::hash(&packed),
+            checksum: format::checksum(&packed),
             method,
         });
     }
