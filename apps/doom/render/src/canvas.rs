@@ -44,10 +44,17 @@ impl Resolution {
 
 /// A pixel of the 320x200 screen, and its palette index.
 #[derive(Clone, Copy)]
-pub struct Dot {
-    pub x: u16,
-    pub y: u8,
-    pub index: u8,
+pub struct Dot(u32);
+
+impl Dot {
+    pub fn new(x: usize, y: usize, index: u8) -> Self {
+        Self(((y * Resolution::Original.stride() + x) as u32) << 8 | u32::from(index))
+    }
+
+    /// Its place in a frame of 320x200, and its index.
+    fn split(self) -> (usize, u8) {
+        (self.0 as usize >> 8, self.0 as u8)
+    }
 }
 
 /// A frame being drawn. As a [`Surface`] it is 320x200 at any resolution.
@@ -91,17 +98,12 @@ impl<'a> Canvas<'a> {
 
     /// Draws single pixels, which is the quickest way to draw small letters again and again.
     pub fn put_dots(&mut self, dots: &[Dot]) {
+        let (dots, stride) = (dots.iter().map(|dot| dot.split()), Resolution::Original.stride());
         if self.resolution == Resolution::Double {
-            return dots.iter().for_each(|dot| self.plot(dot.x.into(), dot.y.into(), dot.index));
+            return dots.for_each(|(at, index)| self.plot((at % stride) as i32, (at / stride) as i32, index));
         }
-        let palette = &self.shades.palette;
-        for dot in dots {
-            if let Some(pixel) =
-                self.pixels.get_mut(usize::from(dot.y) * Resolution::Original.stride() + usize::from(dot.x))
-            {
-                *pixel = palette[usize::from(dot.index)];
-            }
-        }
+        let (pixels, palette) = (&mut *self.pixels, &self.shades.palette);
+        dots.for_each(|(at, index)| pixels[at] = palette[usize::from(index)]);
     }
 
     /// Writes each index as a square of pixels, `step` pixels after the one before.

@@ -22,15 +22,19 @@ const MAX_POSTS: usize = 256;
 #[derive(Clone, Copy)]
 pub struct WallTexture<'a> {
     columns: &'a [[u8; TEXELS]],
-    /// What shows where vanilla leaves open which column does.
-    pub undefined: &'a [u8; TEXELS],
+    undefined: Option<&'a [u8; TEXELS]>,
 }
 
 impl<'a> WallTexture<'a> {
     #[inline]
     pub fn new(compiled: &'a [u8], undefined: Option<&'a [u8; TEXELS]>) -> Self {
-        let columns = compiled.as_chunks().0;
-        Self { columns, undefined: undefined.unwrap_or(&columns[0]) }
+        Self { columns: compiled.as_chunks().0, undefined }
+    }
+
+    /// What shows where vanilla leaves open which column does.
+    #[inline]
+    pub fn undefined(self) -> &'a [u8; TEXELS] {
+        self.undefined.unwrap_or(&self.columns[0])
     }
 
     #[inline]

@@ -50,9 +50,7 @@ impl Surface for Dots {
     }
 
     fn put_column(&mut self, x: usize, y: usize, indices: &[u8]) {
-        (y..)
-            .zip(indices)
-            .for_each(|(y, &index)| _ = push(&mut self.0, Dot { x: x as u16, y: y as u8, index }));
+        (y..).zip(indices).for_each(|(y, &index)| _ = push(&mut self.0, Dot::new(x, y, index)));
     }
 
     fn put_row(&mut self, x: usize, y: usize, indices: &[u8]) {

@@ -181,8 +181,10 @@ impl<'a> Arena<'a> {
     /// Keeps a copy of the extents of the columns from `start` on.
     #[inline]
     pub fn copy<E: Extent>(&mut self, start: usize, extents: &[E]) -> Result<Run, OutOfMemory> {
-        self.spare(extents.len())?.copy_from_slice(extents);
-        Ok(self.keep::<E>(start..start + extents.len()))
+        // Copying is quicker between addresses that lie alike within their words.
+        let skew = extents.as_ptr().addr() % WORD / size_of::<E>();
+        self.spare(skew + extents.len())?[skew..].copy_from_slice(extents);
+        Ok(self.keep::<E>(start - skew..start + extents.len()).within(start..usize::MAX))
     }
 
     /// Has `cut` take some rows from each of the open columns from `start` on, and reports each run
@@ -204,7 +206,8 @@ impl<'a> Arena<'a> {
             let mut taken = rest.by_ref().zip(&mut spare[1..]);
             let stopped = taken.any(|(open, spare)| {
                 let rows = cut(open);
-                *spare = E::new(rows.clone());
+                spare.set_top(rows.start);
+                spare.set_bottom(rows.end);
                 rows.is_empty()
             });
             let run = self.keep::<E>(start..end - rest.len() - usize::from(stopped));

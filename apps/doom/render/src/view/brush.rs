@@ -2,14 +2,12 @@
 
 use core::ops::Range;
 
-use doom_world::Fixed;
-
+use super::Projection;
 use super::bits::{self, runs_of_ones};
 use super::grid::{Extent, Grid};
-use super::{Projection, pixels};
+use super::pixels::{self, Column};
 use crate::canvas::LINE_PIXELS;
 use crate::colors::{Shade, Shades};
-use crate::graphics::TEXELS;
 use crate::{Canvas, Flat, Resolution};
 
 pub const MAX_STRIPS: usize = Resolution::Double.width() / LINE_PIXELS;
@@ -31,8 +29,8 @@ pub struct Brush<'a, G: Grid> {
     /// From the first of them to the last.
     indexed_columns: Range<usize>,
     fuzz_phase: usize,
-    /// Whether a cache line that is about to be filled may be zeroed instead of fetched.
-    zeroes_lines: bool,
+    /// The cache lines that a span of this length fills may be zeroed instead of fetched.
+    shortest_to_zero: usize,
     /// For each strip, the rows from the first to the last that columns have been painted in.
     claimed: [G::Extent; MAX_STRIPS],
 }
@@ -51,7 +49,7 @@ impl<'a, G: Grid> Brush<'a, G> {
             indexed_strips: 0,
             indexed_columns: 0..0,
             fuzz_phase,
-            zeroes_lines,
+            shortest_to_zero: if canvas.zeroes_lines { LINE_PIXELS } else { usize::MAX },
             claimed: [Extent::new(if zeroes_lines { 0..0 } else { projection.all_rows() }); MAX_STRIPS],
         }
     }
@@ -127,7 +125,7 @@ impl<'a, G: Grid> Brush<'a, G> {
         let mut zero = |rows: Range<usize>| {
             self.rows[rows]
                 .iter_mut()
-                .for_each(|row| pixels::zero(&mut row.as_mut().as_chunks_mut().0[strip]))
+                .for_each(|row| pixels::zero_line(&mut row.as_mut().as_chunks_mut().0[strip]))
         };
         zero(after.start..before.start);
         zero(before.end..after.end);
@@ -138,9 +136,15 @@ impl<'a, G: Grid> Brush<'a, G> {
         self.claimed.fill(Extent::new(0..self.rows.len() as i32));
     }
 
-    #[inline]
-    pub fn pen(&mut self) -> Pen<'_, G> {
-        Pen { rows: self.rows, left: self.left }
+    /// Visits the columns from `start` on, one for each item.
+    #[inline(always)]
+    pub fn for_each_column<T>(
+        &mut self,
+        start: usize,
+        items: impl Iterator<Item = T>,
+        visit: impl FnMut(T, &mut Column<G>),
+    ) {
+        pixels::for_each_column(self.rows, self.left + start, items, visit);
     }
 
     /// Paints down a column with whatever palette indices come.
@@ -185,15 +189,14 @@ impl<'a, G: Grid> Brush<'a, G> {
         position: u32,
         step: u32,
     ) {
-        let line = self.rows[row].as_mut();
-        if self.zeroes_lines && columns.len() >= LINE_PIXELS {
-            let covered = columns.start.div_ceil(LINE_PIXELS)..columns.end / LINE_PIXELS;
-            line.as_chunks_mut().0.get_mut(covered).unwrap_or_default().iter_mut().for_each(pixels::zero);
+        let pixels = &mut self.rows[row].as_mut()[self.left + columns.start..self.left + columns.end];
+        if pixels.len() >= self.shortest_to_zero {
+            pixels::zero(pixels);
         }
         if columns.start >= self.indexed_columns.end || columns.end <= self.indexed_columns.start {
-            let line = &mut line[self.left + columns.start..self.left + columns.end];
-            pixels::span(line, texels, &self.shades.lit[colormap], position, step);
+            pixels::span(pixels, texels, &self.shades.lit[colormap], position, step);
         } else {
+            core::hint::cold_path();
             self.span_in_parts(row, columns, texels, colormap, position, step);
         }
     }
@@ -228,28 +231,6 @@ impl<'a, G: Grid> Brush<'a, G> {
             }
         }
         self.fuzz_phase
-    }
-}
-
-/// As much of a brush as columns need, by value: the compiler reloads a brush after each of them.
-pub struct Pen<'a, G: Grid> {
-    rows: &'a mut [G::Row],
-    left: usize,
-}
-
-impl<G: Grid> Pen<'_, G> {
-    /// Paints down a column. Its texels repeat after 128.
-    #[inline(always)]
-    pub fn column(
-        &mut self,
-        column: usize,
-        rows: Range<usize>,
-        texels: &[u8; TEXELS],
-        shade: &Shade,
-        first: Fixed,
-        step: Fixed,
-    ) {
-        pixels::column::<G>(self.rows, self.left + column, rows, texels, shade, first, step);
     }
 }
 

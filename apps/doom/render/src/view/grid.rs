@@ -16,18 +16,18 @@ pub trait Grid {
 /// Some rows of a column, from its top up to but not including its bottom.
 pub trait Extent: Pod + Default + PartialEq {
     fn new(rows: Range<i32>) -> Self;
-    fn top(self) -> i32;
-    fn bottom(self) -> i32;
+    fn top(&self) -> i32;
+    fn bottom(&self) -> i32;
     fn set_top(&mut self, row: i32);
     fn set_bottom(&mut self, row: i32);
 
     #[inline]
-    fn rows(self) -> Range<usize> {
+    fn rows(&self) -> Range<usize> {
         self.top() as usize..self.bottom() as usize
     }
 
     #[inline]
-    fn is_empty(self) -> bool {
+    fn is_empty(&self) -> bool {
         self.top() >= self.bottom()
     }
 }
@@ -63,12 +63,12 @@ macro_rules! grid {
             }
 
             #[inline]
-            fn top(self) -> i32 {
+            fn top(&self) -> i32 {
                 self.top.into()
             }
 
             #[inline]
-            fn bottom(self) -> i32 {
+            fn bottom(&self) -> i32 {
                 self.bottom.into()
             }
 

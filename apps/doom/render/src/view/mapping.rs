@@ -6,7 +6,7 @@ use doom_world::{Angle, FINE_ANGLES, Fixed, Point, Sector, Seg, Side, arctangent
 
 use super::Stage;
 use super::light::Level;
-use super::trig::{HALF_TURN, TANGENTS};
+use super::trig::{Factor, QUARTER_TURN, TANGENTS};
 
 const MIN_SCALE: Fixed = Fixed(256);
 const MAX_SCALE: Fixed = Fixed::from_int(64);
@@ -28,8 +28,8 @@ pub struct Mapping {
     /// How far the wall's line passes from the eye, and where in the texture it is nearest.
     distance: Fixed,
     nearest_texel: Fixed,
-    /// The fine angle from along the wall to the line of sight.
-    slant: u16,
+    /// The place in [`TANGENTS`] of the line of sight, as seen from the wall's normal.
+    slant: i16,
     pub level: Level,
 }
 
@@ -42,13 +42,9 @@ impl Mapping {
     /// The texture's column in a column of the screen that has this bearing. `None` where the
     /// wall is so nearly edge on that vanilla runs off the end of its table.
     #[inline]
-    pub fn texel_at(&self, bearing: u16) -> Option<i32> {
-        // Counted from the other end, so that columns read the table forward, as the prefetcher likes.
-        let back = (HALF_TURN - 1).wrapping_sub(self.slant.into()).wrapping_sub(bearing.into()) % FINE_ANGLES;
-        let slope = i64::from(*TANGENTS.get(back)?);
-        // The whole part of `nearest_texel - (-slope) * distance`, with that product rounded down.
-        let rounded_up = i64::from(self.nearest_texel.0) << 16 | 0xffff;
-        Some((rounded_up.wrapping_add(slope * i64::from(self.distance.0)) >> 32) as i32)
+    pub fn texel_at(&self, bearing: i16) -> Option<i32> {
+        let slope = *TANGENTS.get((i32::from(self.slant) - i32::from(bearing)) as usize)?;
+        Some((self.nearest_texel - Factor::new(self.distance).times(slope)).to_int())
     }
 }
 
@@ -90,7 +86,7 @@ pub fn project(
         scale_step,
         distance,
         nearest_texel: nearest_texel + side.x_offset.into() + seg.offset.into(),
-        slant: slant as u16,
+        slant: ((FINE_ANGLES + 3 * QUARTER_TURN - 1 - slant) % FINE_ANGLES) as i16 - QUARTER_TURN as i16,
         level: stage.lighting.of_wall(front.light, seg),
     };
     (mapping, last_scale)
@@ -100,9 +96,9 @@ pub fn project(
 #[inline(never)]
 fn scale(stage: &Stage, slant: usize, distance: Fixed, column: usize) -> Fixed {
     let projection = stage.projection;
-    let ray = projection.rays[column];
-    let numerator = projection.focal_length * sine(ray.fine(slant));
-    let denominator = distance * ray.cosine();
+    let fine = slant.wrapping_add_signed(projection.bearings[column].into()) % FINE_ANGLES;
+    let numerator = sine(fine) * projection.focal_length.to_int();
+    let denominator = distance * Fixed(projection.cosines[column].into());
     if denominator > numerator >> 16 {
         (numerator / denominator).clamp(MIN_SCALE, MAX_SCALE)
     } else {

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use doom_world::Fixed;
-use wad::{Picture, Post};
+use wad::{Picture, Post, Posts};
 
 use super::arena::{Arena, Ref};
 use super::brush::{Brush, by_strip};
@@ -15,6 +15,7 @@ use super::things::{Billboard, Finish};
 use super::{Assets, Scene, Stage};
 use crate::Error;
 use crate::canvas::LINE_PIXELS;
+use crate::colors::Shade;
 use crate::graphics::TEXELS;
 
 impl<G: Grid> Scene<'_, G> {
@@ -53,19 +54,15 @@ impl<G: Grid> Scene<'_, G> {
         if clip(stage, thing, self.arena.stack(), &self.arena, self.open)
             && let Some(picture) = assets.graphics.picture(assets.library, thing.lump)?
         {
-            for_each_post(
-                stage,
-                thing,
-                &picture,
-                thing.columns().start,
-                &self.open[thing.columns()],
-                |column, rows, _, _| {
+            let mut reader = Reader::new(stage, thing, picture, thing.columns().start);
+            for column in thing.columns() {
+                reader.next_column(&self.open[column], |rows, _, _| {
                     let Some(rows) = cover.add(column, rows) else { return };
                     let [all_columns, all_rows] = visible.get_or_insert([column..column, rows.clone()]);
                     all_columns.end = column + 1;
                     *all_rows = all_rows.start.min(rows.start)..all_rows.end.max(rows.end);
-                },
-            );
+                });
+            }
         }
         Ok(visible)
     }
@@ -171,7 +168,7 @@ fn clip<E: Extent>(
 struct Stretch {
     scale: Fixed,
     step: Fixed,
-    /// The screen's row at the picture's top.
+    /// The screen's row at the picture's top, and just under one more, so that rows are rounded up.
     top: Fixed,
     /// The picture's row at the screen's top.
     texel_at_top: Fixed,
@@ -180,19 +177,23 @@ struct Stretch {
 impl Stretch {
     #[inline]
     fn new(horizon: i32, horizon_texel: Fixed, scale: Fixed, step: Fixed) -> Self {
-        let top = Fixed::from_int(horizon) - horizon_texel * scale;
+        let top = Fixed::from_int(horizon) - horizon_texel * scale + Fixed(0xffff);
         Self { scale, step, top, texel_at_top: horizon_texel - step * horizon }
     }
 
-    /// The open rows that a post covers, and its texel in the first of them.
-    #[inline]
-    fn rows_of(&self, post: &Post, open: impl Extent) -> Option<(Range<usize>, Fixed)> {
-        let top = self.top + self.scale * i32::from(post.top);
-        let bottom = top + self.scale * post.pixels.len() as i32;
-        let start = (top + Fixed(0xffff)).to_int().max(open.top());
-        let end = (bottom + Fixed(0xffff)).to_int().min(open.bottom());
-        let first_texel = self.texel_at_top + self.step * start - Fixed::from_int(post.top.into());
-        (start < end).then_some((start as usize..end as usize, first_texel))
+    /// Visits each post that covers some open rows, with those and its texel in the first of them.
+    #[inline(always)]
+    fn for_each(&self, posts: Posts, open: &impl Extent, mut visit: impl FnMut(Range<usize>, &Post, Fixed)) {
+        let open = open.top()..open.bottom();
+        for post in posts {
+            let top = self.top + self.scale * i32::from(post.top);
+            let bottom = top + self.scale * post.pixels.len() as i32;
+            let (start, end) = (top.to_int().max(open.start), bottom.to_int().min(open.end));
+            if start < end {
+                let first_texel = self.texel_at_top + self.step * start - Fixed::from_int(post.top.into());
+                visit(start as usize..end as usize, &post, first_texel);
+            }
+        }
     }
 }
 
@@ -205,62 +206,80 @@ fn paint_billboard<G: Grid>(
     brush: &mut Brush<G>,
 ) -> Result<(), Error> {
     let Some(picture) = assets.graphics.picture(assets.library, billboard.lump)? else { return Ok(()) };
-    let (colormap, step) = (usize::from(billboard.colormap), billboard.texel_step.abs());
     for columns in brush.by_shades(billboard.columns()) {
-        let shade = &brush.shades_at(columns.start).lit[colormap];
-        brush.in_bands(columns.start, &open[columns], |brush, start, open| match billboard.finish {
-            Finish::PLAIN => {
-                let mut pen = brush.pen();
-                for_each_post(stage, billboard, &picture, start, open, |column, rows, post, first_texel| {
-                    pen.column(column, rows, texels(&picture, post), shade, first_texel, step);
-                });
-            }
-            Finish::FUZZ => for_each_post(stage, billboard, &picture, start, open, |column, rows, _, _| {
-                brush.fuzz(column, rows);
-            }),
-            Finish(colour) => {
-                for_each_post(stage, billboard, &picture, start, open, |column, rows, post, first_texel| {
-                    brush.column_of(
-                        column,
-                        rows,
-                        shade,
-                        recoloured(&picture, post, first_texel, step, colour),
-                    );
-                })
+        let shade = &brush.shades_at(columns.start).lit[usize::from(billboard.colormap)];
+        brush.in_bands(columns.start, &open[columns], |brush, start, open| {
+            let reader = Reader::new(stage, billboard, picture, start);
+            match billboard.finish {
+                Finish::PLAIN => paint_plainly(reader, start, open, shade, brush),
+                finish => paint_with_finish(reader, start, open, shade, finish, brush),
             }
         });
     }
     Ok(())
 }
 
-/// Visits each post that shows in the columns from `start` on, with its column, its rows and its
-/// texel in the first of them.
-#[inline]
-fn for_each_post(
-    stage: &Stage,
-    billboard: &Billboard,
-    picture: &Picture,
+/// A leaf of its own, so that the loop keeps all that it needs in registers.
+#[inline(never)]
+fn paint_plainly<G: Grid>(
+    mut reader: Reader,
     start: usize,
-    open: &[impl Extent],
-    mut visit: impl FnMut(usize, Range<usize>, &Post, Fixed),
+    open: &[G::Extent],
+    shade: &Shade,
+    brush: &mut Brush<G>,
 ) {
-    let stretch = Stretch::new(
-        stage.projection.horizon,
-        billboard.horizon_texel,
-        billboard.scale,
-        billboard.texel_step.abs(),
-    );
-    let columns = picture.aligned_columns();
-    let mut texel = billboard.first_texel + billboard.texel_step * (start - billboard.columns().start) as i32;
-    for (column, &open) in (start..).zip(open) {
-        if !open.is_empty() {
-            for post in columns(texel.to_int() as usize) {
-                if let Some((rows, first_texel)) = stretch.rows_of(&post, open) {
-                    visit(column, rows, &post, first_texel);
-                }
+    let (picture, step) = (reader.picture, reader.stretch.step);
+    brush.for_each_column(start, open.iter(), |open, column| {
+        reader.next_column(open, |rows, post, first_texel| {
+            column.paint(rows, texels(&picture, post), shade, first_texel, step)
+        })
+    });
+}
+
+#[inline(never)]
+fn paint_with_finish<G: Grid>(
+    mut reader: Reader,
+    start: usize,
+    open: &[G::Extent],
+    shade: &Shade,
+    finish: Finish,
+    brush: &mut Brush<G>,
+) {
+    let (picture, step) = (reader.picture, reader.stretch.step);
+    for (column, open) in (start..).zip(open) {
+        reader.next_column(open, |rows, post, first_texel| match finish {
+            Finish::FUZZ => brush.fuzz(column, rows),
+            Finish(colour) => {
+                brush.column_of(column, rows, shade, recoloured(&picture, post, first_texel, step, colour))
             }
+        });
+    }
+}
+
+/// Goes through a billboard's picture, a column of the screen at a time.
+struct Reader<'a> {
+    picture: Picture<'a>,
+    stretch: Stretch,
+    texel: Fixed,
+    texel_step: Fixed,
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    fn new(stage: &Stage, billboard: &Billboard, picture: Picture<'a>, start: usize) -> Self {
+        let &Billboard { horizon_texel, scale, first_texel, texel_step, .. } = billboard;
+        let stretch = Stretch::new(stage.projection.horizon, horizon_texel, scale, texel_step.abs());
+        let texel = first_texel + texel_step * (start - billboard.columns().start) as i32;
+        Self { picture, stretch, texel, texel_step }
+    }
+
+    /// Visits each post that shows, with its rows and its texel in the first of them.
+    #[inline(always)]
+    fn next_column(&mut self, open: &impl Extent, visit: impl FnMut(Range<usize>, &Post, Fixed)) {
+        if !open.is_empty() {
+            self.stretch.for_each(self.picture.aligned_columns()(self.texel.to_int() as usize), open, visit);
         }
-        texel += billboard.texel_step;
+        self.texel += self.texel_step;
     }
 }
 
@@ -300,25 +319,28 @@ fn paint_curtain<G: Grid>(
     };
     let (mapping, projection) = (&curtain.mapping, stage.projection);
     let ramp = stage.lighting.by_scale(mapping.level);
-    brush.in_bands(start, unpainted, |brush, start, unpainted| {
-        for (column, &open) in (start..).zip(unpainted).filter(|(_, open)| !open.is_empty()) {
-            let scale = mapping.scale_at(column);
-            let stretch = Stretch::new(projection.horizon, curtain.horizon_texel, scale, texel_step(scale));
-            let shade = &brush.shades_at(column).lit[ramp.at(scale)];
-            let texel = mapping.texel_at(projection.bearings[column]).unwrap_or(0) as usize;
-            for post in picture.column(texel & (usize::from(picture.header.width) - 1)) {
-                if let Some((rows, first_texel)) = stretch.rows_of(&post, open) {
-                    brush.pen().column(
-                        column,
-                        rows,
-                        texels(&picture, &post),
-                        shade,
-                        first_texel,
-                        stretch.step,
-                    );
-                }
-            }
-        }
-    });
+    let (posts_at, last_column) = (picture.aligned_columns(), usize::from(picture.header.width) - 1);
+    for columns in brush.by_shades(start..start + unpainted.len()) {
+        let shades = brush.shades_at(columns.start);
+        brush.in_bands(
+            columns.start,
+            &unpainted[columns.start - start..columns.end - start],
+            |brush, start, unpainted| {
+                brush.for_each_column(start, (start..).zip(unpainted), |(x, open), column| {
+                    if open.is_empty() {
+                        return;
+                    }
+                    let scale = mapping.scale_at(x);
+                    let stretch =
+                        Stretch::new(projection.horizon, curtain.horizon_texel, scale, texel_step(scale));
+                    let shade = &shades.lit[ramp.at(scale)];
+                    let texel = mapping.texel_at(projection.bearings[x]).unwrap_or(0) as usize;
+                    stretch.for_each(posts_at(texel & last_column), open, |rows, post, first_texel| {
+                        column.paint(rows, texels(&picture, post), shade, first_texel, stretch.step)
+                    });
+                });
+            },
+        );
+    }
     Ok(())
 }

@@ -9,32 +9,32 @@ use crate::{HEIGHT, Rect, Resolution, WIDTH};
 
 /// The tables of a window that is 320 pixels wide take no heap.
 const USUAL: Lens = Lens::new(WIDTH as usize);
-static USUAL_BEARINGS: [u16; WIDTH as usize] = tabulate!(WIDTH as usize, |column| USUAL.bearing(column));
+static USUAL_BEARINGS: [i16; WIDTH as usize] = tabulate!(WIDTH as usize, |column| USUAL.bearing(column));
 static USUAL_RAYS: [Ray; WIDTH as usize] = tabulate!(WIDTH as usize, |column| USUAL.ray(column));
+static USUAL_COSINES: [u16; WIDTH as usize] = tabulate!(WIDTH as usize, |column| USUAL.cosine(column));
 static USUAL_ROW_DEPTHS: [Fixed; HEIGHT as usize] =
     tabulate!(HEIGHT as usize, |row| USUAL.row_depth(row as i32 - HEIGHT / 2));
 static USUAL_LIGHT: [ByScale; LEVELS] = tabulate!(LEVELS, |level| by_scale(level, WIDTH));
 
 /// The ray through a column.
 #[derive(Clone, Copy)]
-#[repr(align(8))]
+#[repr(align(4))]
 pub struct Ray {
-    bearing: u16,
-    cosine: u16,
-    /// The distance to a point on it for each unit of that point's depth.
-    pub secant: Fixed,
+    bearing: i16,
+    secant_above_one: u16,
 }
 
 impl Ray {
     /// Its fine angle in a view along `facing`.
     #[inline]
     pub fn fine(self, facing: usize) -> usize {
-        (facing + usize::from(self.bearing)) % FINE_ANGLES
+        facing.wrapping_add_signed(self.bearing.into()) % FINE_ANGLES
     }
 
+    /// The distance to a point on it for each unit of that point's depth.
     #[inline]
-    pub fn cosine(self) -> Fixed {
-        Fixed(self.cosine.into())
+    pub fn secant(self) -> Factor {
+        Factor::new(Fixed::ONE + Fixed(self.secant_above_one.into()))
     }
 }
 
@@ -60,24 +60,28 @@ impl Lens {
     /// The first column at or right of a fine angle, which is counted from 90 degrees to the right.
     #[inline]
     const fn column(self, fine: usize) -> i32 {
-        (self.centre.0 + 0xffff - Factor::new(self.power).times(Fixed(TANGENTS[fine])).0) >> 16
+        (self.centre.0 + 0xffff - Factor::new(self.power).times(TANGENTS[HALF_TURN - 1 - fine]).0) >> 16
     }
 
     /// The fine angle from the middle.
-    const fn bearing(self, column: usize) -> u16 {
+    const fn bearing(self, column: usize) -> i16 {
         let (mut right, mut left) = (QUARTER_TURN / 4, HALF_TURN - QUARTER_TURN / 4);
         while right < left {
             let middle = right.midpoint(left);
             if self.column(middle) <= column as i32 { left = middle } else { right = middle + 1 }
         }
-        ((left + FINE_ANGLES - QUARTER_TURN) % FINE_ANGLES) as u16
+        left as i16 - QUARTER_TURN as i16
     }
 
     const fn ray(self, column: usize) -> Ray {
         let bearing = self.bearing(column);
-        // Vanilla reads two places of its table for these, and they need not agree in the last bit.
-        let secant = quotient(Fixed::ONE, cosine(bearing as usize).abs());
-        Ray { bearing, cosine: sine((QUARTER_TURN + bearing as usize) % FINE_ANGLES).0 as u16, secant }
+        let secant = quotient(Fixed::ONE, cosine(bearing as usize % FINE_ANGLES).abs());
+        Ray { bearing, secant_above_one: secant.0 as u16 }
+    }
+
+    /// Vanilla reads another place of its table for this than for the secant, and they need not agree in the last bit.
+    const fn cosine(self, column: usize) -> u16 {
+        sine(QUARTER_TURN.wrapping_add_signed(self.bearing(column) as isize)).0 as u16
     }
 
     const fn row_depth(self, below_horizon: i32) -> Fixed {
@@ -100,7 +104,9 @@ pub struct Projection {
     right_edge: usize,
     lens: Lens,
     /// By column, the fine angle from the middle. Walls read these alone, so they lie apart.
-    pub bearings: Cow<'static, [u16]>,
+    pub bearings: Cow<'static, [i16]>,
+    /// The fractions of their cosines.
+    pub cosines: Cow<'static, [u16]>,
     pub rays: Cow<'static, [Ray]>,
     /// By row, the depth of a flat for each unit of its height from the eye.
     pub row_depths: Cow<'static, [Fixed]>,
@@ -112,7 +118,7 @@ impl Projection {
     pub fn new(window: Rect, resolution: Resolution) -> Self {
         let [width, height] = [window.width, window.height].map(|units| units as usize * resolution.scale());
         let (lens, horizon) = (Lens::new(width), height as i32 / 2);
-        let half_view = usize::from(lens.bearing(0));
+        let half_view = lens.bearing(0) as usize;
         let is_usual = (window.width, resolution) == (WIDTH, Resolution::Original);
         let usual_rows = USUAL_ROW_DEPTHS.get((HEIGHT / 2 - horizon) as usize..).unwrap_or_default();
         fn table<T: Clone>(usual: Option<&'static [T]>, all: impl Iterator<Item = T>) -> Cow<'static, [T]> {
@@ -129,6 +135,7 @@ impl Projection {
             right_edge: lens.column(QUARTER_TURN - half_view) as usize,
             lens,
             bearings: table(is_usual.then_some(&USUAL_BEARINGS), (0..width).map(|it| lens.bearing(it))),
+            cosines: table(is_usual.then_some(&USUAL_COSINES), (0..width).map(|it| lens.cosine(it))),
             rays: table(is_usual.then_some(&USUAL_RAYS), (0..width).map(|it| lens.ray(it))),
             row_depths: table(
                 is_usual.then_some(usual_rows),

@@ -3,7 +3,7 @@
 use core::mem;
 use core::ops::Range;
 
-use doom_world::{Fixed, OutOfMemory, Point};
+use doom_world::{FINE_ANGLES, Fixed, OutOfMemory, Point};
 
 use super::Stage;
 use super::arena::{Arena, Run, carve};
@@ -103,7 +103,7 @@ fn paint_spans<G: Grid>(stage: &Stage, plane: &Plane, texels: &Flat, spans: &[Sp
     for span in spans {
         let (row, columns) = (usize::from(span.row), usize::from(span.start)..span.end.into());
         let (depth, ray) = (height_from_eye.times(row_depths[row]), rays[columns.start]);
-        let distance = Factor::new(ray.secant).times(depth);
+        let distance = ray.secant().times(depth);
         let [x, y] = direction(ray.fine(facing)).map(|it| it.times(distance));
         let position = pack(Point::new(eye.x + x, -eye.y - y));
         let [x, y] = across.map(|it| Fixed(((it * i64::from(depth.0)) >> 32) as i32));
@@ -121,16 +121,17 @@ fn pack(point: Point) -> u32 {
 #[inline(never)]
 pub fn paint_sky<G: Grid>(stage: &Stage, sky: WallTexture, run: Run, arena: &Arena, brush: &mut Brush<G>) {
     let projection = stage.projection;
-    let step = projection.screen_step();
+    let (step, facing, horizon) = (projection.screen_step(), stage.angle().fine() as i32, projection.horizon);
     for run in by_strip(run.columns()).map(|columns| run.within(columns)) {
         brush.in_bands(run.start.into(), arena.extents(run), |brush, start, extents| {
             let shade = &brush.shades_at(start).lit[0];
             brush.claim_columns(start, extents);
-            for (column, &extent) in (start..).zip(extents) {
-                let texels = sky.column((projection.rays[column].fine(stage.angle().fine()) >> 3) as i32);
-                let first_texel = SKY_HORIZON + step * (extent.top() - projection.horizon);
-                brush.pen().column(column, extent.rows(), texels, shade, first_texel, step);
-            }
+            let bearings = &projection.bearings[start..];
+            brush.for_each_column(start, extents.iter().zip(bearings), |(extent, &bearing), column| {
+                let texels = sky.column((facing + i32::from(bearing)).rem_euclid(FINE_ANGLES as i32) >> 3);
+                let first_texel = SKY_HORIZON + step * (extent.top() - horizon);
+                column.paint(extent.rows(), texels, shade, first_texel, step);
+            });
         });
     }
 }

@@ -79,6 +79,7 @@ impl Tiers {
                 let texture = assets.graphics.wall(assets.library, &stage.world.catalog, tier.texture)?;
                 let run = tier.run.within(columns.clone());
                 brush.in_bands(run.start.into(), arena.extents(run), |brush, start, extents| {
+                    brush.claim_columns(start, extents);
                     tier.paint(start, texture, stage, extents, brush)
                 });
                 if tier.run.columns().end > columns.end {
@@ -103,24 +104,22 @@ impl Tier {
     ) {
         let Self { mapping, horizon_texel, .. } = *self;
         let projection = stage.projection;
-        brush.claim_columns(start, extents);
-        let (ramp, shades, horizon) =
-            (stage.lighting.by_scale(mapping.level), brush.shades_at(start), projection.horizon);
-        let mut scale = mapping.scale_at(start);
-        let bearings = &projection.bearings[start..][..extents.len()];
-        let mut pen = brush.pen();
+        let (ramp, shades) = (stage.lighting.by_scale(mapping.level), brush.shades_at(start));
+        let (mut scale, horizon) = (mapping.scale_at(start), projection.horizon);
+        let bearings = &projection.bearings[start..];
+        let undefined = texture.undefined();
         // The light changes only every so many columns.
         let (mut light_step, mut shade) = (u32::MAX, &shades.palette);
-        for ((&extent, &bearing), column) in extents.iter().zip(bearings).zip(start..) {
+        brush.for_each_column(start, extents.iter().zip(bearings), |(extent, &bearing), column| {
             let step = texel_step(scale);
             let first_texel = horizon_texel + step * (extent.top() - horizon);
-            let texels = mapping.texel_at(bearing).map_or(texture.undefined, |texel| texture.column(texel));
-            if mem::replace(&mut light_step, Ramp::finest_step(scale)) != light_step {
+            let texels = mapping.texel_at(bearing).map_or(undefined, |it| texture.column(it));
+            if Ramp::finest_step(scale) != light_step {
                 core::hint::cold_path();
-                shade = &shades.lit[ramp.at(scale)];
+                (light_step, shade) = (Ramp::finest_step(scale), &shades.lit[ramp.at(scale)]);
             }
-            pen.column(column, extent.rows(), texels, shade, first_texel, step);
+            column.paint(extent.rows(), texels, shade, first_texel, step);
             scale += mapping.scale_step;
-        }
+        });
     }
 }

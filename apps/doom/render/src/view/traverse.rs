@@ -2,9 +2,7 @@
 
 use core::ops::Range;
 
-use doom_world::{
-    Angle, Bounds, Branch, Fixed, MAX_BSP_DEPTH, NodeId, Point, Seg, Subsector, TextureId, Vertex,
-};
+use doom_world::{Angle, Bounds, Branch, MAX_BSP_DEPTH, NodeId, Point, Seg, Subsector, TextureId, Vertex};
 
 use super::grid::Grid;
 use super::mapping::Sighting;
@@ -132,11 +130,12 @@ fn outline(bounds: &Bounds, eye: Point) -> Option<(Vertex, Vertex)> {
 fn clearly_faces_away(seg: &Seg, eye: Point) -> bool {
     /// The arctangent's slope overflows from here on.
     const FAR: i32 = 8000;
-    let from_eye = |vertex: Vertex| {
-        let (x, y) = (i32::from(vertex.x) - Fixed::to_int(eye.x), i32::from(vertex.y) - Fixed::to_int(eye.y));
-        (x, y, x.abs().max(y.abs()))
-    };
-    let ((x1, y1, reach1), (x2, y2, reach2)) = (from_eye(seg.start), from_eye(seg.end));
-    // Twice the error from the eye's dropped fraction, and several times that of the angles.
-    reach1.max(reach2) < FAR && x1 * y2 - x2 * y1 > 4 * (reach1 + reach2) + reach1 * reach2 / 128
+    let [[x1, y1], [x2, y2]] =
+        [seg.start, seg.end].map(|it| [i32::from(it.x) - eye.x.to_int(), i32::from(it.y) - eye.y.to_int()]);
+    let turn = x1.wrapping_mul(y2).wrapping_sub(x2.wrapping_mul(y1));
+    turn > 0 && {
+        let (reach1, reach2) = (x1.abs().max(y1.abs()), x2.abs().max(y2.abs()));
+        // Twice the error from the eye's dropped fraction, and several times that of the angles.
+        reach1.max(reach2) < FAR && turn > 4 * (reach1 + reach2) + ((reach1 * reach2) >> 7)
+    }
 }

@@ -5,7 +5,8 @@ use doom_world::{FINE_ANGLES, Fixed, cosine, sine, tabulate, tangent};
 pub const QUARTER_TURN: usize = FINE_ANGLES / 4;
 pub const HALF_TURN: usize = FINE_ANGLES / 2;
 
-pub static TANGENTS: [i32; HALF_TURN] = tabulate!(HALF_TURN, |fine| tangent(fine).0);
+/// From 90 degrees to the left, so that columns read it forward, as the prefetcher likes.
+pub static TANGENTS: [Fixed; HALF_TURN] = tabulate!(HALF_TURN, |fine| tangent(HALF_TURN - 1 - fine));
 
 /// The fractions of each cosine and sine. Their whole parts are 0 or -1.
 static DIRECTIONS: [[u16; 2]; FINE_ANGLES] =

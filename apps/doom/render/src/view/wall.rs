@@ -39,6 +39,15 @@ impl Edge {
         Self { row: self.row + Fixed(0x1000), ..self }
     }
 
+    /// Whether [`next`](Self::next) gives only these rows in so many columns. Near walls are wide, and
+    /// their edges are often off the screen, where they change nothing.
+    #[inline]
+    fn stays_within(self, rows: Range<i32>, columns: usize) -> bool {
+        let last = i64::from(self.row.0) + i64::from(self.step.0) * i64::from(columns as i32 - 1);
+        rows.contains(&(self.row.0 >> 12))
+            && i32::try_from(last).is_ok_and(|last| rows.contains(&(last >> 12)))
+    }
+
     #[inline]
     fn next(&mut self) -> i32 {
         let row = self.row.0 >> 12;
@@ -115,11 +124,21 @@ impl<G: Grid> Scene<'_, G> {
             beyond.is_some_and(|back| (back.ceiling, back.ceiling_flat) == (ceiling, front.ceiling_flat));
         let same_floor =
             beyond.is_some_and(|back| (back.floor, back.floor_flat) == (front.floor, front.floor_flat));
-        let ceiling_plane = room.ceiling.as_mut().filter(|_| !same_ceiling);
-        let floor_plane = room.floor.as_mut().filter(|_| !same_floor);
-        let (ends_ceiling, ends_floor) = (ceiling_plane.is_some(), floor_plane.is_some());
+        let mut ceiling_plane = room.ceiling.as_mut().filter(|_| !same_ceiling);
+        let mut floor_plane = room.floor.as_mut().filter(|_| !same_floor);
+        let height = stage.projection.height as i32;
+        let ends_ceiling = ceiling_plane.is_some() && !top.stays_within(i32::MIN..1, columns.len());
+        let ends_floor = floor_plane.is_some() && !bottom.stays_within(height..i32::MAX, columns.len());
         if self.holds(Part::Planes) {
-            self.bound_planes(columns.clone(), ceiling_plane.zip(Some(top)), floor_plane.zip(Some(bottom)))?;
+            for plane in [&mut ceiling_plane, &mut floor_plane].into_iter().flatten() {
+                **plane = self.planes.with_room_for(&mut self.arena, **plane, columns.clone())?;
+            }
+            let ceiling = ceiling_plane.filter(|_| ends_ceiling).map(|plane| (*plane, top));
+            self.bound_planes(
+                columns.clone(),
+                ceiling,
+                floor_plane.filter(|_| ends_floor).map(|plane| (*plane, bottom)),
+            )?;
         }
         let [holds_walls, holds_masked] = [Part::Walls, Part::Masked].map(|part| self.holds(part));
 
@@ -135,7 +154,6 @@ impl<G: Grid> Scene<'_, G> {
             tiers.add(arena, run, catalog.texture_gallery.shown(texture), top_texel, mapping, seg.line)
         };
         let lower_unpegged = seg.flags.contains(LineFlags::LOWER_UNPEGGED);
-        let height = stage.projection.height as i32;
 
         match back {
             None if side.middle != TextureId::NONE => {
@@ -200,19 +218,17 @@ impl<G: Grid> Scene<'_, G> {
     fn bound_planes(
         &mut self,
         columns: Range<usize>,
-        ceiling: Option<(&mut Ref<Plane>, Edge)>,
-        floor: Option<(&mut Ref<Plane>, Edge)>,
+        ceiling: Option<(Ref<Plane>, Edge)>,
+        floor: Option<(Ref<Plane>, Edge)>,
     ) -> Result<(), OutOfMemory> {
-        let (open, planes) = (&mut self.open[columns.clone()], &mut self.planes);
+        let open = &mut self.open[columns.clone()];
         if let Some((plane, mut edge)) = ceiling {
-            *plane = planes.with_room_for(&mut self.arena, *plane, columns.clone())?;
             let cut = move |open: &mut G::Extent| open.top()..edge.next().min(open.bottom());
-            self.arena.cut(columns.start, open, cut, |arena, run| add_run(arena, *plane, run))?;
+            self.arena.cut(columns.start, open, cut, |arena, run| add_run(arena, plane, run))?;
         }
         if let Some((plane, mut edge)) = floor {
-            *plane = planes.with_room_for(&mut self.arena, *plane, columns.clone())?;
             let cut = move |open: &mut G::Extent| edge.next().max(open.top())..open.bottom();
-            self.arena.cut(columns.start, open, cut, |arena, run| add_run(arena, *plane, run))?;
+            self.arena.cut(columns.start, open, cut, |arena, run| add_run(arena, plane, run))?;
         }
         Ok(())
     }

@@ -101,9 +101,11 @@ fn divide(a: i32, b: i32) -> i32 {
     let whole = if dividend < divisor { 0 } else { dividend / divisor };
     let shift = divisor.leading_zeros();
     let (rest, divisor) = ((dividend - whole * divisor) << shift, divisor << shift);
-    let mut fraction = rest / (divisor >> 16 | 0x8000);
-    while u64::from(fraction) * u64::from(divisor) > u64::from(rest) << 16 {
-        fraction -= 1;
+    let (high, low) = (divisor >> 16 | 0x8000, divisor & 0xffff);
+    let mut fraction = rest / high;
+    let (taken, left) = (fraction * low, (rest - fraction * high) << 16);
+    if taken > left {
+        fraction -= 1 + u32::from(taken - left > divisor);
     }
     let quotient = (whole << 16 | fraction) as i32;
     if negative { -quotient } else { quotient }

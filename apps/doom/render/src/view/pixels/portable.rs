@@ -8,20 +8,39 @@ use crate::colors::Shade;
 use crate::graphics::TEXELS;
 use crate::view::grid::Grid;
 
-/// Paints down a column. Its texels repeat after 128.
+/// A column of the frame.
+pub struct Column<'a, G: Grid> {
+    rows: &'a mut [G::Row],
+    x: usize,
+}
+
 #[inline]
-pub fn column<G: Grid>(
+pub fn for_each_column<G: Grid, T>(
     rows: &mut [G::Row],
-    column: usize,
-    extent: Range<usize>,
-    texels: &[u8; TEXELS],
-    shade: &Shade,
-    mut position: Fixed,
-    step: Fixed,
+    left: usize,
+    items: impl Iterator<Item = T>,
+    mut visit: impl FnMut(T, &mut Column<G>),
 ) {
-    for row in &mut rows[extent] {
-        row.as_mut()[column] = shade[usize::from(texels[position.to_int() as usize % TEXELS])];
-        position += step;
+    for (item, x) in items.zip(left..) {
+        visit(item, &mut Column { rows, x });
+    }
+}
+
+impl<G: Grid> Column<'_, G> {
+    /// The texels repeat after 128.
+    #[inline]
+    pub fn paint(
+        &mut self,
+        rows: Range<usize>,
+        texels: &[u8; TEXELS],
+        shade: &Shade,
+        mut position: Fixed,
+        step: Fixed,
+    ) {
+        for row in &mut self.rows[rows] {
+            row.as_mut()[self.x] = shade[usize::from(texels[position.to_int() as usize % TEXELS])];
+            position += step;
+        }
     }
 }
 
@@ -36,6 +55,6 @@ pub fn span(pixels: &mut [u16], texels: &Flat, shade: &Shade, mut position: u32,
 }
 
 #[inline]
-pub fn zero(line: &mut [u16; LINE_PIXELS]) {
+pub fn zero_line(line: &mut [u16; LINE_PIXELS]) {
     line.fill(0);
 }

@@ -1,6 +1,7 @@
 //! What `portable` does, with XThead's indexed loads.
 
 use core::arch::asm;
+use core::marker::PhantomData;
 use core::ops::Range;
 
 use doom_world::Fixed;
@@ -13,7 +14,7 @@ use crate::view::grid::Grid;
 
 /// A loop that does `block` pixels a turn while that many are left, and then one.
 macro_rules! unrolled {
-    (pixel: $($pixel:expr),+; after_block: $after_block:literal; after_one: $after_one:literal) => {
+    (pixel: $($pixel:expr),+; after_block: $after_block:literal; after_one: $after_one:expr) => {
         concat!(
             "bgtu {at}, {last_block}, 3f\n",
             "2: .set .Lpixel, 0\n.rept {block}\n", $($pixel, "\n",)+ ".set .Lpixel, .Lpixel + 1\n.endr\n",
@@ -26,7 +27,7 @@ macro_rules! unrolled {
 
 /// Runs some instructions for each row of an extent, and stores the `{pixel}` that they leave.
 macro_rules! down_column {
-    ($origin:expr, $extent:expr, [$($instruction:literal),+], $($operands:tt)*) => {
+    ($origin:expr, $extent:expr, [$($instruction:literal),+], $(after_one: $after_one:literal,)? with $($operands:tt)*) => {
         asm!(
             "mv {end}, {at}",
             "th.mula {at}, {top}, {row_bytes}",
@@ -35,7 +36,7 @@ macro_rules! down_column {
             unrolled! {
                 pixel: $($instruction,)+ "sh {pixel}, (.Lpixel * {pitch} - ({block} - 1) * {pitch} / 2)({at})";
                 after_block: "add {at}, {at}, {block_bytes}";
-                after_one: "addi {at}, {at}, {pitch}"
+                after_one: concat!($($after_one, "\n",)? "addi {at}, {at}, {pitch}")
             },
             block = const rows_in_reach(G::RESOLUTION.stride()),
             pitch = const 2 * G::RESOLUTION.stride(),
@@ -52,78 +53,105 @@ macro_rules! down_column {
     };
 }
 
-/// As many rows as a store's 12-bit offset reaches.
+/// As many rows as a store's 12-bit offset reaches, in pairs.
 const fn rows_in_reach(stride: usize) -> usize {
-    4095 / (2 * stride) + 1
+    (4095 / (2 * stride) + 1) & !1
+}
+
+/// A column of the frame.
+pub struct Column<'a, G: Grid> {
+    /// Its top pixel, but half a block further down, so that offsets of both signs are of use.
+    origin: *mut u16,
+    height: usize,
+    rows: PhantomData<&'a mut [G::Row]>,
 }
 
 #[inline(always)]
-pub fn column<G: Grid>(
+pub fn for_each_column<G: Grid, T>(
     rows: &mut [G::Row],
-    column: usize,
-    extent: Range<usize>,
-    texels: &[u8; TEXELS],
-    shade: &Shade,
-    Fixed(first): Fixed,
-    Fixed(step): Fixed,
+    left: usize,
+    items: impl Iterator<Item = T>,
+    mut visit: impl FnMut(T, &mut Column<G>),
 ) {
-    const ONE_TEXEL: u32 = 1 << 16;
-    const ALL_TEXELS: u32 = TEXELS as u32 * ONE_TEXEL;
-    /// In a shorter column, setting out to walk takes more than it saves.
-    const SHORTEST_WALK: i32 = 12;
-    assert!(column < G::RESOLUTION.stride() && extent.end <= rows.len());
-    // The pointer runs half a block ahead, so that offsets of both signs are of use.
-    let origin = rows
-        .as_mut_ptr()
-        .cast::<u16>()
-        .wrapping_add(column + (rows_in_reach(G::RESOLUTION.stride()) - 1) * G::RESOLUTION.stride() / 2);
+    let stride = const { size_of::<G::Row>() / 2 };
+    let corner = rows.as_mut_ptr().cast::<u16>().wrapping_add((rows_in_reach(stride) - 1) * stride / 2);
+    for (item, x) in items.zip(left..stride) {
+        visit(item, &mut Column { origin: corner.wrapping_add(x), height: rows.len(), rows: PhantomData });
+    }
+}
 
-    // Where no texel is skipped and the column does not wrap, a pointer can walk the texels.
-    let (position, step) = (first as u32 % ALL_TEXELS, step as u32);
-    let steps = extent.end as i32 - extent.start as i32 - 1;
-    if step <= ONE_TEXEL && steps >= SHORTEST_WALK && position + steps as u32 * step < ALL_TEXELS {
-        let texels = &texels[(position / ONE_TEXEL) as usize..];
-        if step == ONE_TEXEL {
-            // SAFETY: it stores to `column` of the extent's rows, reads one of `texels` for each, and indexes `shade` with 8 bits.
+impl<G: Grid> Column<'_, G> {
+    #[inline(always)]
+    pub fn paint(
+        &mut self,
+        extent: Range<usize>,
+        texels: &[u8; TEXELS],
+        shade: &Shade,
+        Fixed(first): Fixed,
+        Fixed(step): Fixed,
+    ) {
+        const ONE_TEXEL: u32 = 1 << 16;
+        const ALL_TEXELS: u32 = TEXELS as u32 * ONE_TEXEL;
+        /// In a shorter column, setting out to walk takes more than it saves.
+        const SHORTEST_WALK: i32 = 12;
+        assert!(extent.end <= self.height);
+        let origin = self.origin;
+
+        // Where no texel is skipped and the column does not wrap, a pointer can walk the texels.
+        let (position, step) = (first as u32 % ALL_TEXELS, step as u32);
+        let steps = extent.end as i32 - extent.start as i32 - 1;
+        if step <= ONE_TEXEL && steps >= SHORTEST_WALK && position + steps as u32 * step < ALL_TEXELS {
+            let texels = &texels[(position / ONE_TEXEL) as usize..];
+            if step == ONE_TEXEL {
+                // SAFETY: it stores to the extent's rows of this column, reads one of `texels` for each, and indexes `shade` with 8 bits.
+                return unsafe {
+                    down_column!(
+                        origin, extent, ["th.lbuia {pixel}, ({texel}), 1, 0", "th.lrhu {pixel}, {shade}, {pixel}, 1"],
+                        with texel = inout(reg) texels.as_ptr() => _, shade = in(reg) shade, pixel = out(reg) _,
+                    )
+                };
+            }
+            // Each carry out of the fraction fetches the next texel, and the first pixel's may too. One addition
+            // serves two pixels: the sum shows whether the first has carried, and whether the second will.
+            let (fraction, step) = (position << 16, step << 16);
+            let next = texels[usize::from(fraction >= step)..].as_ptr();
+            // SAFETY: as above. It reads no further than the last pixel's texel.
             return unsafe {
                 down_column!(
-                    origin, extent, ["th.lbuia {pixel}, ({texel}), 1, 0", "th.lrhu {pixel}, {shade}, {pixel}, 1"],
-                    texel = inout(reg) texels.as_ptr() => _, shade = in(reg) shade, pixel = out(reg) _,
+                    origin, extent,
+                    [
+                        ".if .Lpixel % 2 == 0",
+                        "add {fraction}, {fraction}, {two_steps}",
+                        "bgeu {fraction}, {step}, 6f",
+                        ".else",
+                        "bleu {fraction}, {headroom}, 6f",
+                        ".endif",
+                        "th.lbuia {pixel}, ({texel}), 1, 0",
+                        "th.lrhu {pixel}, {shade}, {pixel}, 1",
+                        "6:"
+                    ],
+                    after_one: "sub {fraction}, {fraction}, {step}",
+                    with texel = inout(reg) next => _, shade = in(reg) shade,
+                    pixel = inout(reg) shade[usize::from(texels[0])] => _,
+                    fraction = inout(reg) fraction.wrapping_sub(step << 1) => _,
+                    step = in(reg) step, two_steps = in(reg) step << 1, headroom = in(reg) !step,
                 )
             };
         }
-        // Each carry out of the fraction fetches the next texel. The first addition may carry too.
-        let (fraction, step) = (position << 16, step << 16);
-        let next = texels[usize::from(fraction >= step)..].as_ptr();
-        // SAFETY: as above. It reads no further than the last pixel's texel.
-        return unsafe {
+        // SAFETY: it stores to the extent's rows of this column, and indexes `texels` with 7 bits and `shade` with 8.
+        unsafe {
             down_column!(
                 origin, extent,
                 [
-                    "add {fraction}, {fraction}, {step}",
-                    "bgeu {fraction}, {step}, 6f",
-                    "th.lbuia {pixel}, ({texel}), 1, 0",
-                    "th.lrhu {pixel}, {shade}, {pixel}, 1",
-                    "6:"
+                    "srli {pixel}, {position}, 25",
+                    "th.lrbu {pixel}, {texels}, {pixel}, 0",
+                    "add {position}, {position}, {step}",
+                    "th.lrhu {pixel}, {shade}, {pixel}, 1"
                 ],
-                texel = inout(reg) next => _, shade = in(reg) shade, pixel = inout(reg) shade[usize::from(texels[0])] => _,
-                fraction = inout(reg) fraction.wrapping_sub(step) => _, step = in(reg) step,
-            )
-        };
-    }
-    // SAFETY: it stores to `column` of the extent's rows, and indexes `texels` with 7 bits and `shade` with 8.
-    unsafe {
-        down_column!(
-            origin, extent,
-            [
-                "srli {pixel}, {position}, 25",
-                "th.lrbu {pixel}, {texels}, {pixel}, 0",
-                "add {position}, {position}, {step}",
-                "th.lrhu {pixel}, {shade}, {pixel}, 1"
-            ],
-            texels = in(reg) texels, shade = in(reg) shade, pixel = out(reg) _,
-            position = inout(reg) first << 9 => _, step = in(reg) step << 9,
-        );
+                with texels = in(reg) texels, shade = in(reg) shade, pixel = out(reg) _,
+                position = inout(reg) first << 9 => _, step = in(reg) step << 9,
+            );
+        }
     }
 }
 
@@ -165,7 +193,7 @@ pub fn span(pixels: &mut [u16], texels: &Flat, shade: &Shade, mut position: u32,
 
 /// Takes a cache line of the frame without fetching it, which costs 8 cycles instead of 190.
 #[inline(always)]
-pub fn zero(line: &mut [u16; LINE_PIXELS]) {
+pub fn zero_line(line: &mut [u16; LINE_PIXELS]) {
     // SAFETY: this is `cbo.zero`, which writes the aligned 64 bytes around its address. Only a canvas
     // whose pixels start on a line zeroes lines, and it does so at multiples of a line.
     unsafe { asm!(".insn i 0x0f, 2, x0, {}, 4", in(reg) line, options(nostack)) }
