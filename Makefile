@@ -78,6 +78,7 @@ bench: all $(WADS)
 	$(HELLCAT) bench --table $(ALL_WADS) --pacing smooth
 	$(HELLCAT) bench --table $(ALL_WADS) --pacing sharp
 	$(HELLCAT) bench --table $(ALL_WADS) --levels
+	$(HELLCAT) bench --table $(ALL_WADS) --waits
 	$(HELLCAT) bench --syscalls
 	$(HELLCAT) image --bare --app music-bench --output out/music-bench.bin
 	$(HELLCAT) run --headless --fresh --image out/music-bench.bin --app music-bench \

@@ -27,7 +27,7 @@ mod stop;
 mod time;
 
 pub use choices::Choices;
-pub use machine::{Caller, Event, Flip, ImageTooLarge, Machine, NoBoot, Profile, Stats};
+pub use machine::{Caller, Data, Event, Flip, ImageTooLarge, Machine, NoBoot, Profile, Stats};
 pub use memory::{RAM_BASE, RAM_SIZE};
 pub use parts::card::{Card, CardFault, CardKind, Medium};
 pub use parts::gt967::FINGERS;

@@ -6,13 +6,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use f101_model::{Caller, Counters, Machine, Profile};
+use f101_model::{Caller, Counters, Data, Machine, Profile};
 
 use crate::symbols::{Place, Symbols, read_elf_files};
 
 const ROWS: usize = 80;
-/// Data without a symbol is looked at in pieces of this size, and neighbours with the same main user are joined.
-const PIECE: u32 = 1024;
+/// Heap data is named after so many of the functions that led to its allocation,
+const MAKERS: usize = 3;
+/// leaving out those with any of this in their names.
+const ALLOCATORS: [&str; 7] =
+    ["alloc", "libtock::heap", "core::", "bytemuck::", "table::", "filled", "{{closure}}"];
 
 type Table = HashMap<String, Counters>;
 
@@ -24,13 +27,17 @@ struct Report<'a> {
     frames: u64,
 }
 
-/// Stops the machine's profiler, and writes `profile.txt`, `flame.svg` and `stacks.txt` into `folder`.
+/// Stops the machine's profiler, and writes `profile.txt`, `instructions.txt`, `flame.svg` and `stacks.txt` into `folder`.
 pub fn save(machine: &mut Machine, frames: u64, elf_folders: &[PathBuf], folder: &Path) -> Result<()> {
     let profile = machine.take_profile();
     let files = read_elf_files(elf_folders)?;
     let symbols = Symbols::find(&files, machine);
     let mut places = HashMap::new();
-    for caller in profile.code.keys().chain(&profile.calls) {
+    let allocations = profile.data.keys().filter_map(|data| match data {
+        Data::Heap(allocation) => Some(allocation),
+        Data::Line { .. } => None,
+    });
+    for caller in profile.code.keys().chain(&profile.calls).chain(allocations) {
         places.entry(caller.pc).or_insert_with(|| symbols.place(caller.pc));
     }
     let report = Report { profile: &profile, symbols: &symbols, places, frames: frames.max(1) };
@@ -38,6 +45,7 @@ pub fn save(machine: &mut Machine, frames: u64, elf_folders: &[PathBuf], folder:
     let write = || -> Result<()> {
         fs::create_dir_all(folder)?;
         fs::write(folder.join("profile.txt"), report.tables()?)?;
+        fs::write(folder.join("instructions.txt"), report.instructions()?)?;
         fs::write(folder.join("stacks.txt"), stacks.join("\n") + "\n")?;
         let mut options = inferno::flamegraph::Options::default();
         (options.title, options.count_name, options.deterministic) =
@@ -101,32 +109,34 @@ impl Report<'_> {
     }
 
     fn by_data(&self) -> Table {
-        let mut rows = Table::new();
-        let mut pieces: BTreeMap<u32, HashMap<&str, Counters>> = BTreeMap::new();
-        for (&(line, pc), &cost) in &self.profile.data {
-            *match self.symbols.variable(line + 32) {
-                Some(name) => rows.entry(format!("static {name}")).or_default(),
-                None => {
-                    pieces.entry(line / PIECE).or_default().entry(innermost(&self.places[&pc])).or_default()
-                }
-            } += cost;
+        tally(self.profile.data.iter().map(|(&data, &cost)| (self.name_of(data), cost)))
+    }
+
+    fn name_of(&self, data: Data) -> String {
+        match data {
+            Data::Heap(allocation) => {
+                let callers = self.stack(allocation).into_iter().rev();
+                let makers = callers.filter(|name| !ALLOCATORS.iter().any(|part| name.contains(part)));
+                format!("heap of {}", makers.take(MAKERS).collect::<Vec<_>>().join(", for "))
+            }
+            Data::Line { middle, pc } => match self.symbols.variable(middle) {
+                Some(name) => format!("static {name}"),
+                None => format!("stack and unnamed data of {}", self.places[&pc].module),
+            },
         }
-        let main_user = |users: &HashMap<&str, Counters>| {
-            users
-                .iter()
-                .max_by_key(|&(name, cost)| (cost.cycles, name))
-                .map_or(String::new(), |(name, _)| (*name).into())
-        };
-        let pieces: Vec<_> = pieces
-            .iter()
-            .map(|(piece, users)| (piece * PIECE, main_user(users), sum(users.values())))
-            .collect();
-        for run in pieces.chunk_by(|a, b| a.1 == b.1 && b.0 - a.0 <= 4 * PIECE) {
-            let (start, end) = (run[0].0, run[run.len() - 1].0 + PIECE);
-            let name = format!("{start:#010x}, {:>4} KiB, mostly by {}", (end - start) / 1024, run[0].1);
-            rows.insert(name, sum(run.iter().map(|(.., cost)| cost)));
+    }
+
+    /// For reading beside a disassembly.
+    fn instructions(&self) -> Result<String> {
+        let mut costs = BTreeMap::<u32, Counters>::new();
+        self.profile.code.iter().for_each(|(at, &cost)| *costs.entry(at.pc).or_default() += cost);
+        let mut text = String::new();
+        for (pc, cost) in costs {
+            let Place { module, address, .. } = &self.places[&pc];
+            let [times, cycles] = [cost.instructions, cost.cycles].map(|it| it as f64 / self.frames as f64);
+            writeln!(text, "{module} {address:x} {times:.1} {cycles:.1}")?;
         }
-        rows
+        Ok(text)
     }
 
     fn tables(&self) -> Result<String> {

@@ -37,6 +37,8 @@ pub struct Module<'a> {
 /// What is known of an instruction.
 pub struct Place {
     pub module: String,
+    /// In that module's file.
+    pub address: u32,
     /// The function that holds it, and then those of our own that were inlined, from the outside in.
     pub functions: Vec<String>,
     /// File and line, in the innermost of those.
@@ -114,7 +116,7 @@ impl<'a> Module<'a> {
 
     fn place(&self, pc: u32) -> Option<Place> {
         let (address, outer) = self.symbol(pc)?;
-        let mut place = Place { module: self.name(), functions: Vec::new(), line: None };
+        let mut place = Place { module: self.name(), address, functions: Vec::new(), line: None };
         let mut frames = self.debug.find_frames(address.into()).skip_all_loads().ok()?;
         while let Ok(Some(frame)) = frames.next() {
             let Some((file, line)) = frame.location.and_then(|at| Some((at.file?, at.line.unwrap_or(0))))
@@ -157,6 +159,7 @@ impl<'a> Symbols<'a> {
     pub fn place(&self, pc: u32) -> Place {
         self.modules.iter().find_map(|module| module.place(pc)).unwrap_or_else(|| Place {
             module: "unknown".into(),
+            address: pc,
             functions: vec![format!("{:#010x}", pc & !0xFFF)],
             line: None,
         })

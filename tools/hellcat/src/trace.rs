@@ -40,10 +40,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut host = MemoryHost::default();
     let outcome = print(args, &mut host);
     print_warnings(&host);
-    match outcome {
-        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => Ok(()),
-        outcome => outcome,
-    }
+    outcome
 }
 
 fn print(args: &Args, host: &mut MemoryHost) -> Result<()> {

@@ -6,6 +6,9 @@ use super::{compressed, system, xthead};
 use crate::bits::Bits;
 use crate::time::cost;
 
+/// `slti x0, a0, 0`, one of the hints that RISC-V leaves for custom use.
+const ALLOCATION_HINT: u32 = 0x0005_2013;
+
 pub mod opcode {
     pub const LOAD: u32 = 0x03;
     pub const LOAD_FLOAT: u32 = 0x07;
@@ -41,6 +44,7 @@ pub fn decode(raw: u32, pc: u32, count: u8) -> Op {
         opcode::JAL | opcode::JALR if LINK_REGISTERS.contains(&rd) => Link::Call,
         opcode::JALR if LINK_REGISTERS.contains(&rs1) => Link::Return,
         opcode::JAL | opcode::JALR | opcode::SYSTEM | 0 => Link::Jump,
+        _ if word == ALLOCATION_HINT => Link::Allocation,
         _ => Link::Next,
     };
     Op {

@@ -22,6 +22,8 @@ pub enum Link {
     Jump,
     Call,
     Return,
+    /// A hint that the `a1` bytes at `a0` have been allocated. It goes on to the next instruction.
+    Allocation,
 }
 
 #[derive(Clone, Copy)]

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use flash::NoBoot;
 use profile::Profiler;
-pub use profile::{Caller, Profile};
+pub use profile::{Caller, Data, Profile};
 
 use crate::choices::Choices;
 use crate::cpu::{Code, Core};

@@ -1,9 +1,12 @@
 //! Counting, exactly, what each instruction costs under each chain of callers.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::Machine;
 use crate::cpu::{Code, Core, Link, Op};
+use crate::memory::LINE;
 use crate::time::{Counters, cost};
 
 /// Calls deeper than this are counted with their caller.
@@ -22,8 +25,16 @@ pub struct Profile {
     pub calls: Vec<Caller>,
     /// The cost of the instruction at `pc` when it was reached through `chain`.
     pub code: FxHashMap<Caller, Counters>,
-    /// The cost of the fills of a line of data by an instruction: by line, then program counter.
-    pub data: FxHashMap<(u32, u32), Counters>,
+    /// The cost of the fills of some data.
+    pub data: FxHashMap<Data, Counters>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Data {
+    /// All that was allocated by this instruction.
+    Heap(Caller),
+    /// Any other line, by the address of its middle, and the instruction that filled it.
+    Line { middle: u32, pc: u32 },
 }
 
 /// A block as far as it ran.
@@ -40,6 +51,8 @@ pub struct Profiler {
     runs: FxHashMap<(Caller, usize), Run>,
     /// For the kernel and each process, the calls that have not returned: each one's chain and return address.
     stacks: FxHashMap<u32, Vec<(usize, u32)>>,
+    /// By its start, where each allocation ends and who made it. One is forgotten when another takes its place.
+    allocations: BTreeMap<u32, (u32, Caller)>,
 }
 
 impl Profiler {
@@ -55,7 +68,7 @@ impl Profiler {
             let retired = &block[..spent.instructions as usize];
             self.count(entry, retired, spent.code_fills, core);
             if let Some(last) = retired.last() {
-                self.follow(&mut stack, last, entry.chain, core.pc);
+                self.follow(&mut stack, last, entry.chain, core);
             }
         }
         self.stacks.insert(context, stack);
@@ -72,12 +85,16 @@ impl Profiler {
         for stall in core.stalls.iter_mut().flat_map(|stalls| stalls.drain(..)) {
             *self.profile.code.entry(Caller { pc: stall.pc, ..entry }).or_default() += stall.cost;
             if stall.cost.data_fills > 0 {
-                *self.profile.data.entry((stall.line, stall.pc)).or_default() += stall.cost;
+                let data = match self.allocations.range(..stall.line + LINE as u32).next_back() {
+                    Some((_, &(end, owner))) if end > stall.line => Data::Heap(owner),
+                    _ => Data::Line { middle: stall.line + LINE as u32 / 2, pc: stall.pc },
+                };
+                *self.profile.data.entry(data).or_default() += stall.cost;
             }
         }
     }
 
-    fn follow(&mut self, stack: &mut Vec<(usize, u32)>, last: &Op, chain: usize, target: u32) {
+    fn follow(&mut self, stack: &mut Vec<(usize, u32)>, last: &Op, chain: usize, core: &Core) {
         match last.link {
             Link::Call => {
                 let call = Caller { chain, pc: last.pc() };
@@ -94,7 +111,12 @@ impl Profiler {
                 stack.push((chain, last.next_pc));
             }
             Link::Return => {
-                stack.truncate(stack.iter().rposition(|&(_, to)| to == target).unwrap_or(stack.len()))
+                stack.truncate(stack.iter().rposition(|&(_, to)| to == core.pc).unwrap_or(stack.len()))
+            }
+            Link::Allocation => {
+                let (start, end) = (core.x[10], core.x[10].saturating_add(core.x[11]));
+                self.allocations.extract_if(start..end, |_, _| true).for_each(drop);
+                self.allocations.insert(start, (end, Caller { chain, pc: last.pc() }));
             }
             Link::Next | Link::Jump => {}
         }
@@ -102,8 +124,11 @@ impl Profiler {
 }
 
 impl Machine {
+    /// If the profiler runs already, it forgets the costs so far, but not the calls and allocations that it has seen.
     pub fn start_profile(&mut self) {
-        (self.profiler, self.core.stalls) = (Some(Profiler::default()), Some(Vec::new()));
+        let Profiler { profile, runs, .. } = self.profiler.get_or_insert_default();
+        (profile.code, profile.data, *runs) = Default::default();
+        self.core.stalls = Some(Vec::new());
     }
 
     /// Stops profiling. The costs in `code` add up to what the counters have gained since the start.

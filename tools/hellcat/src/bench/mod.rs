@@ -1,11 +1,15 @@
 //! `hellcat bench`: what a frame costs, in modelled cycles.
 
+mod huge_map;
+mod keys;
 mod levels;
 mod pacing;
 mod peer;
 mod syscalls;
 mod table;
+mod waits;
 
+use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -38,6 +42,9 @@ pub struct Args {
     /// With --table, time the start of every level instead
     #[arg(long, requires = "table", conflicts_with_all = ["pacing", "peer"])]
     pub levels: bool,
+    /// With --table, time menus, saves, wipes and the like instead
+    #[arg(long, requires = "table", conflicts_with_all = ["pacing", "peer", "levels"])]
+    pub waits: bool,
     /// Play in real time with sound instead, and count the pictures that are late
     #[arg(long, value_name = "MODE", conflicts_with_all = ["syscalls", "peer", "profile"])]
     pub pacing: Option<pacing::Mode>,
@@ -107,6 +114,10 @@ fn measure_demo(args: &Args, iwad: &Path, demo: &str) -> Result<Map<String, Valu
     }
     let mut machine = demo.boot()?;
     let mut waiting_to_profile = args.profile.is_some();
+    if waiting_to_profile {
+        // It has to see the allocations that come before the first frame.
+        machine.start_profile();
+    }
     let frames = timedemo::play(&mut machine, |machine, _| {
         if std::mem::take(&mut waiting_to_profile) {
             machine.start_profile();
@@ -130,14 +141,15 @@ pub fn run(args: &Args) -> Result<()> {
     let args = &Args { image, ..args.clone() };
     let figures = match (&args.iwad, &args.demo) {
         (Some(iwad), Some(demo)) => measure_demo(args, iwad, demo)?,
+        _ if args.waits => return waits::print(args, &args.table),
         _ if args.levels => return levels::print(args, &args.table),
         _ if !args.table.is_empty() => return table::print(args, &args.table),
         _ => syscalls::measure(args.image.as_deref(), args.seed)?,
     };
     if args.json {
-        println!("{}", Value::Object(figures));
+        writeln!(stdout(), "{}", Value::Object(figures))?;
     } else {
-        figures.iter().for_each(|(name, value)| println!("{name:<24} {value}"));
+        figures.iter().try_for_each(|(name, value)| writeln!(stdout(), "{name:<24} {value}"))?;
     }
     Ok(())
 }

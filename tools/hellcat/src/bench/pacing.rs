@@ -3,9 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use doom_game::MemoryHost;
+use doom_world::TICS_PER_SECOND;
 use f101_model::{Event, Machine};
 use serde_json::{Map, Value, json};
 
+use super::keys::{self, DOWN, ENTER, ESCAPE, UP};
 use crate::timedemo::{PATIENCE, Timedemo, progress};
 
 const REFRESH: Duration = Duration::from_micros(16_689);
@@ -32,14 +35,9 @@ impl Mode {
 
     /// Chooses it in Doom's menu: Escape; Options; Display; Motion and Pixels, which are the last two rows.
     fn choose(self, machine: &mut Machine) -> Result<()> {
-        const ENTER: u8 = 0x28;
-        const ESCAPE: u8 = 0x29;
-        const DOWN: u8 = 0x51;
-        const UP: u8 = 0x52;
         let keys = [ESCAPE, DOWN, ENTER, ENTER, UP, ENTER, UP, ENTER, ESCAPE, ESCAPE, ESCAPE];
         for key in keys.into_iter().filter(|_| self == Self::Sharp) {
-            machine.key(key, true);
-            machine.key(key, false);
+            keys::tap(machine, &[key]);
             machine.run_for(Duration::from_millis(40))?;
         }
         Ok(())
@@ -74,14 +72,36 @@ pub fn measure(demo: &Timedemo, mode: Mode) -> Result<Map<String, Value>> {
     let stays: Vec<_> =
         times.windows(2).map(|pair| (pair[1] - pair[0]).div_duration_f64(REFRESH).round() as u32).collect();
     // A picture equal to the one before, between two that each changed much of the view.
-    let stutters = changes.windows(3).filter(|run| run[1] == 0.0 && run[0].min(run[2]) > 0.25).count();
+    let repeats =
+        changes.windows(3).zip(&times[1..]).filter(|(run, _)| run[1] == 0.0 && run[0].min(run[2]) > 0.25);
+    let (rests, end) = (rests_of(demo)?, times.last().copied().unwrap_or_default());
+    let (at_rest, stutters): (Vec<_>, Vec<_>) = repeats.partition(|&(_, &time)| {
+        let tics_left = ((end - time).as_secs_f64() * f64::from(TICS_PER_SECOND)) as usize;
+        rests.iter().rev().skip(tics_left.saturating_sub(1)).take(3).any(|&rests| rests)
+    });
     let figures = [
         ("width", json!(width)),
         ("pictures", json!(stays.len())),
         ("late", json!(stays.iter().filter(|&&stay| stay > mode.refreshes()).count())),
         ("longest_refreshes", json!(stays.iter().max())),
-        ("stutters", json!(stutters)),
+        ("stutters", json!(stutters.len())),
+        ("repeats_at_rest", json!(at_rest.len())),
         ("audio_underruns", json!(machine.stats().audio_underruns - start.audio_underruns)),
     ];
     Ok(figures.into_iter().map(|(name, value)| (name.into(), value)).collect())
+}
+
+/// For each tic of a demo, whether the eye stays where it was. A recorded turn often pauses for one.
+fn rests_of(demo: &Timedemo) -> Result<Vec<bool>> {
+    let mut host = MemoryHost::default();
+    let mut tracer = crate::trace::open(demo.iwad, demo.files, demo.demo, &mut host)?;
+    let (mut rests, mut before) = (Vec::new(), None);
+    while tracer.tick(&mut host)?.is_some() {
+        let eye = tracer.game.world().zip(tracer.game.player()).map(|(world, player)| {
+            let body = &world.things[player.body];
+            (body.at, body.angle, player.view_z)
+        });
+        rests.push(std::mem::replace(&mut before, eye) == eye);
+    }
+    Ok(rests)
 }

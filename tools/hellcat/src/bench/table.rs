@@ -1,6 +1,7 @@
 //! The figures of every demo that some WADs hold, as the Markdown table of docs/performance.md.
 
 use std::fs;
+use std::io::{self, Write, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -21,18 +22,18 @@ pub fn print(args: &Args, wads: &[PathBuf]) -> Result<()> {
             let demo = args.timedemo(wad, name);
             let label = format!("{} {name}", wad.file_stem().unwrap_or_default().display());
             if let Some(mode) = args.pacing {
-                table.row(&label, &pacing::measure(&demo, mode)?);
+                table.row(&label, &pacing::measure(&demo, mode)?)?;
                 continue;
             }
             let frames = timedemo::play(&mut demo.boot()?, |_, _| {})?;
             let peer_frames = if args.peer { peer::play(&demo)? } else { Vec::new() };
-            table.row(&label, &costs(&frames, &peer_frames)?);
+            table.row(&label, &costs(&frames, &peer_frames)?)?;
             ours.extend(frames);
             theirs.extend(peer_frames);
         }
     }
     if !ours.is_empty() {
-        table.row("All", &costs(&ours, &theirs)?);
+        table.row("All", &costs(&ours, &theirs)?)?;
     }
     Ok(())
 }
@@ -66,11 +67,19 @@ struct Table {
 }
 
 impl Table {
-    fn row(&mut self, label: &str, figures: &Map<String, Value>) {
+    fn row(&mut self, label: &str, figures: &Map<String, Value>) -> io::Result<()> {
         if !std::mem::replace(&mut self.has_heading, true) {
-            println!("| Demo |{}", figures.keys().map(|name| format!(" {name} |")).collect::<String>());
-            println!("|---|{}", "--:|".repeat(figures.len()));
+            writeln!(
+                stdout(),
+                "| Demo |{}",
+                figures.keys().map(|name| format!(" {name} |")).collect::<String>()
+            )?;
+            writeln!(stdout(), "|---|{}", "--:|".repeat(figures.len()))?;
         }
-        println!("| {label} |{}", figures.values().map(|value| format!(" {value} |")).collect::<String>());
+        writeln!(
+            stdout(),
+            "| {label} |{}",
+            figures.values().map(|value| format!(" {value} |")).collect::<String>()
+        )
     }
 }
