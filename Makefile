@@ -3,7 +3,8 @@
 HELLCAT = out/hellcat
 CLIPPY_FIRMWARE = cargo clippy --locked --target riscv32imac-unknown-none-elf
 WADS = .cache/wads/freedoom2.wad
-ALL_WADS = .cache/wads/doom1.wad .cache/wads/freedoom1.wad .cache/wads/freedoom2.wad
+FREEDOOMS = .cache/wads/freedoom1.wad .cache/wads/freedoom2.wad
+ALL_WADS = .cache/wads/doom1.wad $(FREEDOOMS)
 QEMU = .cache/qemu/qemu-system-riscv32
 DISK_TOOLS = .cache/disk-tools/bin
 
@@ -80,6 +81,9 @@ bench: all $(WADS)
 	$(HELLCAT) bench --table $(ALL_WADS) --levels
 	$(HELLCAT) bench --table $(ALL_WADS) --waits
 	$(HELLCAT) bench --syscalls
+	$(HELLCAT) bench --table .cache/wads/doom1.wad --memory 120
+	$(HELLCAT) image --board small --feature roomy
+	$(HELLCAT) bench --table $(FREEDOOMS) --memory 10 --args -nodeh --image out/small-roomy.bin
 	$(HELLCAT) image --bare --app music-bench --output out/music-bench.bin
 	$(HELLCAT) run --headless --fresh --image out/music-bench.bin --app music-bench \
 		--args '60 /doom1.wad /freedoom1.wad /freedoom2.wad' $(ALL_WADS)

@@ -9,7 +9,8 @@ ENTRY(_start)
 
 _image_start = 0x40000000;
 _ram_end = 0x41000000;
-_ram_start = _ram_end - 264K;
+PROVIDE(_ram_size = 264K);
+_ram_start = _ram_end - _ram_size;
 _kernel_ram_size = 16K;
 /* The stack gets what the statics leave of that. The test `small` measures its peak. */
 _least_stack_size = 2368;

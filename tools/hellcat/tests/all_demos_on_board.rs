@@ -2,7 +2,7 @@
 
 mod support;
 
-use support::on_board::{bench, compare_pictures};
+use support::on_board::{bench, compare_pictures, compare_small_pictures};
 
 /// With the peer's thousands of instructions and of modelled cycles for a frame, as another interpreter
 /// counted them for a build by GCC 14.
@@ -23,6 +23,19 @@ const DEMOS: [(&str, &str, f64, f64); 11] = [
 #[test]
 fn the_display_engine_is_given_the_pictures_that_the_host_draws() {
     DEMOS.into_iter().for_each(|(iwad, demo, ..)| compare_pictures(iwad, demo));
+}
+
+#[test]
+fn the_small_board_draws_every_shareware_demo_as_the_host_does() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../apps/doom/game/tests/data/demos");
+    let files = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().path().display().to_string());
+    let demos = Vec::from_iter(
+        files
+            .filter(|path| path.contains("/doom1-"))
+            .chain(["1", "2", "3"].map(|number| format!("DEMO{number}"))),
+    );
+    assert_eq!(demos.len(), 10);
+    demos.iter().for_each(|demo| compare_small_pictures(demo));
 }
 
 #[test]

@@ -199,6 +199,10 @@ impl Game {
                 self.viewpoint,
                 progress,
             )?;
+            if art.is_frugal() {
+                // Saving and loading use the same memory.
+                display.renderer.release_memory();
+            }
         }
 
         let painter = &mut Painter { surface: canvas, art };

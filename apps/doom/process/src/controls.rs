@@ -1,5 +1,7 @@
 //! Turns fingers and keys into the game's input, and keeps the pad in step with the game.
 
+use alloc::boxed::Box;
+
 use doom_game::{Game, Input, Screen, Setting};
 use doom_render::{HEIGHT, WIDTH};
 use embedded_graphics::prelude::*;
@@ -29,18 +31,19 @@ pub struct Controls {
 
 impl Controls {
     #[inline(never)]
-    pub fn open(game: &Game, profile: Profile) -> libtock::Result<Self> {
+    pub fn open(game: &Game, profile: Profile) -> libtock::Result<Box<Self>> {
         let look = look_of(game);
-        Ok(Self {
+        Ok(Box::new(Self {
             pad: Pad::new(layouts::load(profile, look.0), look.1, layouts::name_of(game.screen())),
             look,
             overlay: Overlay::open()?,
             keyboard: Keyboard::open()?,
             weapons: WeaponButtons::default(),
-        })
+        }))
     }
 
     /// Hands the game all that fingers and keys have done since the last call.
+    #[inline(never)]
     pub fn read(&mut self, now: Duration, game: &mut Game, board: &mut Board) {
         while let Some(key) = self.keyboard.next_event() {
             game.input(Input::Key { usage: key.usage, down: key.pressed }, board);

@@ -102,6 +102,7 @@ impl Panel {
     }
 
     /// Fills the panel with a problem and what to do about it.
+    #[inline(never)]
     pub fn notice(&self, heading: &str, problem: &str, advice: &str) -> libtock::Result<()> {
         let mut frame = match self.profile() {
             Profile::Full => Frame::new(320, 240)?,

@@ -1,5 +1,7 @@
 //! One game from start to end: its tics and its pictures.
 
+use alloc::boxed::Box;
+
 use doom_game::{Event, Frame, Game, Options, Setting};
 use doom_render::PixelFormat;
 use doom_world::Fixed;
@@ -8,30 +10,34 @@ use libtock::{heap, println, process};
 
 use crate::board::Board;
 use crate::controls::Controls;
+use crate::memory::MemoryReport;
 use crate::pace::Pace;
 use crate::soundtrack::Soundtrack;
 use crate::vector::VectorLink;
-use crate::{Error, Profile, memory};
+use crate::{Error, Profile};
 
 /// No reading ahead starts later than this into a picture's time, so that it ends before the next is due.
 const PREFETCH_TIME: Duration = Duration::from_millis(9);
 
 pub struct Session {
-    game: Game,
+    game: Box<Game>,
     board: Board,
     zeroes_lines: bool,
-    vector: Option<VectorLink>,
+    memory: Option<MemoryReport>,
+    vector: Option<Box<VectorLink>>,
 }
 
 impl Session {
     #[inline(never)]
     pub fn start(options: &Options, mut board: Board) -> Result<Self, Error> {
+        let memory = (board.panel.profile() == Profile::Small).then(MemoryReport::new);
         // The other half is for the level, the frames and the sounds.
-        let game = Game::new(options, PixelFormat::Rgb565, heap::available() / 2, &mut board)?;
+        let game =
+            Game::new(options, PixelFormat::Rgb565, heap::available() / 2, &mut board).map(Box::new)?;
         let vector = options.vector.then(VectorLink::open).transpose()?;
         // On the frame that is being shown, zeroed lines would flash.
         let zeroes_lines = board.panel.profile() == Profile::Full && process::has_cache_block_zero();
-        Ok(Self { game, board, vector, zeroes_lines })
+        Ok(Self { game, board, vector, zeroes_lines, memory })
     }
 
     /// One picture for each tic, as fast as the panel takes them, with no sound and no controls.
@@ -43,7 +49,7 @@ impl Session {
                     Event::LevelLoaded => println!("doom: picture {picture} loads a level"),
                     Event::Timed(tics) => {
                         self.board.panel.display().wait_for_flip();
-                        self.report_memory();
+                        self.memory.iter().for_each(MemoryReport::print);
                         println!("doom: timed {tics} tics");
                         return Ok(());
                     }
@@ -79,7 +85,7 @@ impl Session {
         loop {
             let now = time::now();
             if pace.report_if_due(now, || sound.underruns()) {
-                self.report_memory();
+                self.memory.iter().for_each(MemoryReport::print);
             }
             controls.read(now, &mut self.game, &mut self.board);
             while pace.take_tic(now) {
@@ -120,11 +126,5 @@ impl Session {
         Ok(self.board.panel.draw(resolution, letterbox, |pixels, stamp| {
             game.draw(Frame { pixels, stamp, zeroes_lines: *zeroes_lines }, progress)
         })??)
-    }
-
-    fn report_memory(&self) {
-        if self.board.panel.profile() == Profile::Small {
-            memory::report();
-        }
     }
 }

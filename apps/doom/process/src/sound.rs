@@ -9,7 +9,7 @@ use music::Music;
 
 /// 32 ms. Any less would not outlast a slow frame, and any more would be heard as lag.
 const QUEUED_SAMPLES: usize = SAMPLE_RATE as usize * 32 / 1000;
-const BLOCKS_A_WRITE: usize = 8;
+const BLOCKS_A_WRITE: usize = 4;
 
 #[derive(Default)]
 pub struct Output {

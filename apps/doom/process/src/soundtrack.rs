@@ -64,7 +64,6 @@ impl Soundtrack {
         }
     }
 
-    #[inline(never)]
     fn play_song(&self, library: &Library, lump: LumpId, looping: bool) -> Result<(), String> {
         let read = |lump| library.bytes(lump).map_err(|error| error.to_string());
         let song = Song::new(read(lump)?).map_err(|error| error.to_string())?;
@@ -73,11 +72,17 @@ impl Soundtrack {
             Some(music) => music,
             None => {
                 let instruments = read(library.find("GENMIDI").ok_or("there is no GENMIDI")?)?;
-                Box::new(Music::new(Bank::new(instruments).map_err(|_| "GENMIDI is damaged")?))
+                new_music(Bank::new(instruments).map_err(|_| "GENMIDI is damaged")?)
             }
         };
         music.play(song, looping);
         self.sound.output().music = Some(music);
         Ok(())
     }
+}
+
+/// In a stack frame of its own.
+#[inline(never)]
+fn new_music(bank: Bank) -> Box<Music> {
+    Box::new(Music::new(bank))
 }

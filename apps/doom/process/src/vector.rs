@@ -1,5 +1,7 @@
 //! Sends the view as lines over the serial port, and takes keys from there.
 
+use alloc::boxed::Box;
+
 use doom_game::{Game, Input};
 use doom_stream::{BAUD, Frame, KeyReader};
 use libtock::serial::Serial;
@@ -14,8 +16,8 @@ pub struct VectorLink {
 }
 
 impl VectorLink {
-    pub fn open() -> libtock::Result<Self> {
-        Ok(Self { port: Serial::open(BAUD)?, keys: KeyReader::default(), frame: Frame::default() })
+    pub fn open() -> libtock::Result<Box<Self>> {
+        Ok(Box::new(Self { port: Serial::open(BAUD)?, keys: KeyReader::default(), frame: Frame::default() }))
     }
 
     /// Sends this tic's view, once the one before has gone.

@@ -59,6 +59,11 @@ impl Renderer {
         }
     }
 
+    /// Frees the view's queues until the next picture.
+    pub fn release_memory(&mut self) {
+        self.workspace.release();
+    }
+
     pub fn set_screen_size(&mut self, size: u8) {
         let window = window_of(size.clamp(*SCREEN_SIZES.start(), *SCREEN_SIZES.end()).into());
         if window != self.window {

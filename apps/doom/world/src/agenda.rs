@@ -28,7 +28,7 @@ impl Turn {
         Self(match actor {
             Actor::Thing(id) => id.index() as u16,
             Actor::Light(id) => Self::LIGHT + id.0,
-            Actor::Mover(id) => Self::MOVER + id.0,
+            Actor::Mover(id) => Self::MOVER + id.index() as u16,
         })
     }
 
@@ -37,7 +37,7 @@ impl Turn {
         match self.0 {
             ..Self::LIGHT => Actor::Thing(ThingId::from_index(self.0.into())),
             Self::LIGHT..Self::MOVER => Actor::Light(LightId(self.0 - Self::LIGHT)),
-            Self::MOVER.. => Actor::Mover(MoverId(self.0 - Self::MOVER)),
+            Self::MOVER.. => Actor::Mover(MoverId::from_index((self.0 - Self::MOVER).into())),
         }
     }
 }
@@ -57,6 +57,15 @@ pub(crate) struct Agenda {
 impl Agenda {
     /// The most lights, and the most moving sectors.
     pub const MAX_SPECIALS: usize = (1 << 14) - 1;
+
+    pub fn with_room_for(turns: usize) -> Result<Self, OutOfMemory> {
+        Ok(Self { turns: table::reserved(turns)?, ..Self::default() })
+    }
+
+    pub fn clear(&mut self) {
+        self.turns.clear();
+        *self = Self { turns: mem::take(&mut self.turns), ..Self::default() };
+    }
 
     pub fn actors(&self) -> impl Iterator<Item = Actor> {
         self.turns.iter().filter(|&&turn| turn != Turn::OVER).map(|turn| turn.actor())
@@ -104,8 +113,8 @@ impl World {
 
     pub(crate) fn begin_tic(&mut self) {
         self.agenda.fuel = (1 << 12) + 16 * self.things.slot_count() as u32;
-        // A sweep reads every body, so the more there are, the more removed things it waits for.
-        if self.agenda.graveyard.len() >= self.agenda.survivors + 8 + self.things.body_capacity() / 16 {
+        // A sweep reads every thing, so the more there are, the more removed things it waits for.
+        if self.agenda.graveyard.len() >= self.agenda.survivors + 4 + self.things.slot_count() / 64 {
             self.sweep();
         }
     }

@@ -78,8 +78,9 @@ impl World {
 
     /// Frees the level's memory.
     pub fn leave(&mut self) {
-        (self.map, self.sectors, self.sides, self.things) = Default::default();
-        (self.machinery, self.noise, self.landmarks) = Default::default();
+        (self.map, self.sectors, self.sides) = Default::default();
+        self.things.leave();
+        (self.seen_lines, self.machinery, self.noise, self.landmarks) = Default::default();
         self.agenda = Agenda::default();
         self.progress = Progress::default();
         self.sounds.clear();
@@ -95,7 +96,11 @@ impl World {
         let CompiledLevel { map, sides, props } =
             CompiledLevel::read(library, marker, &self.catalog, &self.definitions, observer)?;
         self.sectors = collected(map.sectors.iter().copied())?.into();
-        (self.map, self.sides, self.things.props) = (map, Sides::new(sides)?, props);
+        (self.map, self.sides) = (map, Sides::new(sides)?);
+        let placed = self.map.spots.iter().filter(|spot| self.setup.includes(spot)).count();
+        let capacity = placed + placed / 8 + 16;
+        self.things.enter(&self.map, props, capacity)?;
+        self.agenda = Agenda::with_room_for(capacity + self.sectors.len() / 4)?;
         self.seen_lines = IdSet::new(self.map.lines.len())?;
         self.noise = Noise::new(self.sectors.len())?;
         self.machinery = Machinery::new(&self.map)?;
@@ -107,14 +112,13 @@ impl World {
                 _ = self.landmarks.deathmatch_starts.push(spot);
             }
         }
-        self.clear_things()
+        self.begin_tic();
+        Ok(())
     }
 
     pub(crate) fn clear_things(&mut self) -> Result<(), Flaw> {
-        let placed = self.map.spots.iter().filter(|spot| self.setup.includes(spot)).count();
-        let capacity = placed + placed / 8 + 16;
-        self.things.clear(capacity, self.sectors.len(), self.map.blockmap.block_count())?;
-        self.agenda = Agenda::default();
+        self.things.clear()?;
+        self.agenda.clear();
         self.landmarks.teleport_exits.clear();
         self.begin_tic();
         Ok(())

@@ -38,6 +38,27 @@ macro_rules! ids {
 }
 pub(crate) use ids;
 
+/// Ids that count from 1 inside, so that an `Option` of one takes no more room.
+macro_rules! optional_ids {
+    ($($Name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub struct $Name(core::num::NonZeroU16);
+
+        impl $crate::Id for $Name {
+            #[inline]
+            fn from_index(index: usize) -> Self {
+                Self(core::num::NonZeroU16::MIN.saturating_add(index as u16))
+            }
+
+            #[inline]
+            fn index(self) -> usize {
+                usize::from(self.0.get()) - 1
+            }
+        }
+    )*};
+}
+pub(crate) use optional_ids;
+
 /// An array that takes one kind of id as its index.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Table<I, T, Items = Vec<T>>(pub(crate) Items, PhantomData<(I, T)>);

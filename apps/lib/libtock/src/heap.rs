@@ -1,6 +1,7 @@
 //! The global allocator. It raises the break a page at a time, so memory costs nothing until it is used.
 //!
-//! An allocation takes its size and a tag, in steps of 16 bytes. The allocator's table takes 384 bytes.
+//! An allocation takes its size and a tag, in steps of 16 bytes. The allocator's table takes 384 bytes. It is given
+//! no more room than it needs, so that it fills the gaps first and a small heap does not creep upward.
 
 use core::alloc::{GlobalAlloc, Layout};
 use core::cell::Cell;
@@ -14,12 +15,15 @@ use crate::event::ProcessLocal;
 use crate::process;
 use crate::syscall::memop;
 
+const SET_BREAK: usize = 0;
 const MOVE_BREAK: usize = 1;
 const BREAK_LIMIT: usize = 6;
 
 const PAGE: usize = 4096;
-/// The least that the heap grows by, which covers the allocator's table.
-const LEAST_STEP: usize = 512;
+/// Covers the allocator's table.
+const FIRST_STEP: usize = 512;
+/// What may be left above an allocation that starts on a cache line.
+const LARGEST_ALIGNMENT_GAP: usize = 128;
 
 struct Heap {
     talc: TalcCell<Manual>,
@@ -35,7 +39,7 @@ static HEAP: ProcessLocal<Heap> =
 
 /// The bytes that can still be allocated, if none were lost to gaps.
 pub fn available() -> usize {
-    HEAP.talc.counters().available_bytes + above_break().len()
+    HEAP.talc.counters().available_bytes + HEAP.room().len()
 }
 
 /// The bytes that are allocated now.
@@ -48,9 +52,9 @@ pub fn peak() -> usize {
     HEAP.high_water.get().saturating_sub(process::heap_start())
 }
 
-fn above_break() -> core::ops::Range<usize> {
-    // SAFETY: neither call moves the break.
-    unsafe { memop(MOVE_BREAK, 0).unwrap_or(0)..memop(BREAK_LIMIT, 0).unwrap_or(0) }
+fn current_break() -> usize {
+    // SAFETY: it moves by nothing.
+    unsafe { memop(MOVE_BREAK, 0).unwrap_or(0) }
 }
 
 /// An allocation's tag follows it.
@@ -66,17 +70,29 @@ impl Heap {
         self.end.get().map_or(0..0, |end| start(end)..end.addr().get())
     }
 
-    /// Raises the break, and so far that the top gap has `wanted` bytes.
+    /// From the allocator's end to the highest break that the kernel allows.
+    fn room(&self) -> core::ops::Range<usize> {
+        // SAFETY: the call does not move the break.
+        self.end()..unsafe { memop(BREAK_LIMIT, 0).unwrap_or(0) }
+    }
+
+    /// Gives the allocator more, and so much that the top gap has `wanted` bytes.
     #[cold]
     fn grow(&self, wanted: usize) -> Option<()> {
-        let (room, missing) = (above_break(), wanted.saturating_sub(self.top_gap().len()));
-        if room.len() < missing.max(1) {
-            return None;
+        let least = if self.end.get().is_some() { CHUNK_UNIT } else { FIRST_STEP };
+        let len =
+            wanted.saturating_sub(self.top_gap().len()).max(least).checked_next_multiple_of(CHUNK_UNIT)?;
+        let start = self.end();
+        let end = start.checked_add(len)?;
+        if end > current_break() {
+            let limit = self.room().end;
+            let new_break = Some(end).filter(|&end| end <= limit)?.next_multiple_of(PAGE).min(limit);
+            // SAFETY: the break only rises.
+            unsafe { memop(SET_BREAK, new_break) }.ok()?;
         }
-        let len = (room.start + missing.max(LEAST_STEP)).next_multiple_of(PAGE).min(room.end) - room.start;
-        // SAFETY: raising the break gives fresh memory, just above the heap, that nothing else uses.
+        // SAFETY: the memory is just above the heap and below the break, and nothing else uses it.
         let end = unsafe {
-            let fresh = ptr::with_exposed_provenance_mut::<u8>(memop(MOVE_BREAK, len).ok()?);
+            let fresh = ptr::with_exposed_provenance_mut::<u8>(start);
             match self.end.get() {
                 Some(end) => self.talc.extend(end, fresh.add(len)),
                 None => self.talc.claim(fresh, len)?,
@@ -84,6 +100,18 @@ impl Heap {
         };
         self.end.set(Some(end));
         Some(())
+    }
+
+    /// Takes the top gap back from the allocator.
+    #[cold]
+    fn shrink(&self) {
+        let start = ptr::with_exposed_provenance_mut(self.top_gap().start);
+        // SAFETY: `end` is what the allocator last returned. Its table keeps the heap from vanishing.
+        self.end.set(self.end.get().and_then(|end| unsafe { self.talc.truncate(end, start) }));
+    }
+
+    fn end(&self) -> usize {
+        self.end.get().map_or_else(current_break, |end| end.addr().get())
     }
 
     /// Grows the heap until `allocate` finds its `size` bytes.
@@ -113,7 +141,10 @@ unsafe impl GlobalAlloc for ProcessLocal<Heap> {
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
         // SAFETY: the caller's promise.
-        unsafe { self.talc.dealloc(pointer, layout) }
+        unsafe { self.talc.dealloc(pointer, layout) };
+        if self.end().saturating_sub(end_of(pointer, layout.size())) <= LARGEST_ALIGNMENT_GAP {
+            self.shrink();
+        }
     }
 
     unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {

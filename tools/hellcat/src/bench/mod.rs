@@ -3,6 +3,7 @@
 mod huge_map;
 mod keys;
 mod levels;
+pub mod memory;
 mod pacing;
 mod peer;
 mod syscalls;
@@ -45,6 +46,9 @@ pub struct Args {
     /// With --table, time menus, saves, wipes and the like instead
     #[arg(long, requires = "table", conflicts_with_all = ["pacing", "peer", "levels"])]
     pub waits: bool,
+    /// With --table, play each level on the small board for so many seconds instead, and give its peak of memory
+    #[arg(long, value_name = "SECONDS", requires = "table", conflicts_with_all = ["pacing", "peer", "levels"])]
+    pub memory: Option<u32>,
     /// Play in real time with sound instead, and count the pictures that are late
     #[arg(long, value_name = "MODE", conflicts_with_all = ["syscalls", "peer", "profile"])]
     pub pacing: Option<pacing::Mode>,
@@ -142,6 +146,7 @@ pub fn run(args: &Args) -> Result<()> {
     let figures = match (&args.iwad, &args.demo) {
         (Some(iwad), Some(demo)) => measure_demo(args, iwad, demo)?,
         _ if args.waits => return waits::print(args, &args.table),
+        _ if let Some(seconds) = args.memory => return memory::print(args, &args.table, seconds),
         _ if args.levels => return levels::print(args, &args.table),
         _ if !args.table.is_empty() => return table::print(args, &args.table),
         _ => syscalls::measure(args.image.as_deref(), args.seed)?,

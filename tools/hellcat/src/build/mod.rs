@@ -26,6 +26,9 @@ pub struct ImageArgs {
     /// binary to take the place of its one app
     #[arg(long = "app", value_name = "APP")]
     apps: Vec<String>,
+    /// A cargo feature of the board's crate. The image is then out/BOARD-NAME.bin
+    #[arg(long = "feature", value_name = "NAME")]
+    features: Vec<String>,
     /// Leave out the board's own apps
     #[arg(long)]
     bare: bool,
@@ -62,9 +65,11 @@ pub fn image(args: &ImageArgs) -> Result<()> {
     let board = workspace.binary(&args.board)?;
     let is_replaced = args.board == crate::small::BOARD && !args.apps.is_empty();
     let own_apps = if args.bare || is_replaced { &[][..] } else { &board.apps };
-    let bytes = assemble(&workspace, board, &[], &args.board, own_apps.iter().chain(&args.apps))?;
+    let features = Vec::from_iter(args.features.iter().map(String::as_str));
+    let name = [&[args.board.as_str()], &features[..]].concat().join("-");
+    let bytes = assemble(&workspace, board, &features, &name, own_apps.iter().chain(&args.apps))?;
     let firmware = Firmware { bytes }.with_game(&args.game)?;
-    write(&args.output.clone().unwrap_or_else(|| out(&args.board, "bin")), &firmware.bytes)
+    write(&args.output.clone().unwrap_or_else(|| out(&name, "bin")), &firmware.bytes)
 }
 
 /// Builds the board's test kernel, and returns where its image is.

@@ -17,17 +17,21 @@ pub fn compare_pictures(iwad: &str, demo: &str) {
 }
 
 pub fn compare_pictures_with(iwad: &str, demo: &str, flags: &[&str]) {
+    compare_pictures_on("yuzukineko.bin", iwad, demo, flags);
+}
+
+pub fn compare_small_pictures(demo: &str) {
+    compare_pictures_on("small.bin", "doom1.wad", demo, &[]);
+}
+
+fn compare_pictures_on(image: &str, iwad: &str, demo: &str, flags: &[&str]) {
     let ends = |command: &mut Command| -> Vec<(String, String)> {
         let ends_of = |row: &str| Some((row.split_once('\t')?.0.into(), row.rsplit_once('\t')?.1.into()));
         output_of(command).lines().map(|row| ends_of(row).unwrap()).collect()
     };
     let host = ends(with_demo("trace", iwad, demo).args(flags));
-    let board = ends(
-        with_demo("trace", iwad, demo)
-            .args(flags)
-            .args(["--on-board", "--image"])
-            .arg(built("yuzukineko.bin")),
-    );
+    let board =
+        ends(with_demo("trace", iwad, demo).args(flags).args(["--on-board", "--image"]).arg(built(image)));
     assert!(
         host.len() > 1000 && host.len() == board.len(),
         "{iwad} {demo}: {} and {} rows",

@@ -178,6 +178,7 @@ impl Automap {
         };
     }
 
+    #[inline(never)]
     pub fn draw(&mut self, painter: &mut Painter, world: &World, id: PlayerId, texts: &Texts) {
         if !self.is_free {
             self.centre = world.body_of(id).at;

@@ -124,6 +124,7 @@ impl Cast {
         }
     }
 
+    #[inline(never)]
     pub fn draw(&self, painter: &mut Painter, definitions: &Definitions, texts: &Texts) {
         painter.backdrop(texts.lump(texts.get("BGCASTCALL")));
         painter.text_centred(180, texts.get(CAST[self.actor].1));

@@ -135,6 +135,7 @@ impl Intermission {
         self.phase == Phase::Leaving(0)
     }
 
+    #[inline(never)]
     pub fn draw(&self, painter: &mut Painter) {
         match &self.map {
             Some(map) => map.draw(painter),

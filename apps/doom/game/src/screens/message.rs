@@ -1,4 +1,4 @@
-use alloc::{string::String, vec::Vec};
+use alloc::{borrow::ToOwned, string::String, vec::Vec};
 
 use doom_render::{Canvas, Dot, Rect, Surface};
 use doom_world::{TICS_PER_SECOND, table::push};
@@ -17,7 +17,8 @@ pub struct Message {
 impl Message {
     pub fn show(&mut self, text: &str) {
         if text != self.text {
-            (self.text, self.dots) = (text.into(), None);
+            text.clone_into(&mut self.text);
+            self.dots = None;
         }
         self.tics_left = 4 * TICS_PER_SECOND;
     }

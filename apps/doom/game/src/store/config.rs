@@ -52,7 +52,7 @@ impl Game {
         if let Err(error) = self.read_config(host) {
             self.mention(&error, host);
         }
-        match settings_file().read(usize::MAX, host) {
+        match settings_file().read(host).map(|stream| stream.map(alloc::vec::Vec::from_iter)) {
             Ok(values) => (Setting::ALL.iter().zip(values.unwrap_or_default()))
                 .for_each(|(&setting, value)| self.settings.set(setting, value.into())),
             Err(error) => self.mention(&error, host),

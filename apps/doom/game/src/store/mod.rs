@@ -3,6 +3,7 @@
 mod config;
 mod recording;
 mod saves;
+mod stream;
 mod twin;
 
 use alloc::{collections::VecDeque, format, string::String, vec::Vec};

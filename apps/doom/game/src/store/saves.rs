@@ -1,10 +1,11 @@
 //! The slots for saved games.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{boxed::Box, format, string::String, vec::Vec};
 
 use doom_world::{Flaw, Life, LoadError, PlayerId, Random, Summary};
 use wad::Library;
 
+use super::stream::Stream;
 use super::twin::{Format, TwinFile};
 use super::{ON_CARD, is_in_flash};
 use crate::{Error, Game, Host, Problem, Stage, host::File, screens::Route};
@@ -14,8 +15,6 @@ const FORMAT: Format = Format { mark: *b"HSV1", half_size: 128 << 10 };
 const MAX_ORIGINAL_SIZE: usize = 2 << 20;
 /// Before the world's state come the next map and the generator for all but play.
 const PREFIX_SIZE: usize = 2;
-/// The front of a save, which is ample for its summary.
-const FRONT_SIZE: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Slot {
@@ -62,7 +61,12 @@ impl Slot {
     }
 }
 
-type Save = (Summary, Vec<u8>);
+type Save = (Summary, Content);
+
+enum Content {
+    Own(Box<Stream>),
+    Original(Vec<u8>),
+}
 
 pub enum Entry {
     Empty,
@@ -86,14 +90,8 @@ impl Game {
         TwinFile { path: format!("{set:08x}-{}.sav", slot.namesake().name()), format: FORMAT }
     }
 
-    /// The file's path, and the save in it, up to `limit` bytes, with its summary. A `.dsg` of another game
-    /// counts as none.
-    fn read_save(
-        &mut self,
-        slot: Slot,
-        limit: usize,
-        host: &mut dyn Host,
-    ) -> Result<(String, Option<Save>), Error> {
+    /// The file's path, and the save in it with its summary. A `.dsg` of another game counts as none.
+    fn read_save(&mut self, slot: Slot, host: &mut dyn Host) -> Result<(String, Option<Save>), Error> {
         self.run_outbox(host, true);
         if let Slot::Original(number) = slot {
             let path = format!("/.savegame/doomsav{number}.dsg");
@@ -101,7 +99,7 @@ impl Game {
             let bytes = file.whole(MAX_ORIGINAL_SIZE).map_err(|problem| Error::in_file(&path, problem))?;
             let summary = Summary::of_original(&self.art.library, self.world.edition, &bytes);
             let summary = summary.map_err(|flaw| Error::in_file(&path, flaw))?;
-            return Ok((path, summary.map(|summary| (summary, bytes))));
+            return Ok((path, summary.map(|summary| (summary, Content::Original(bytes)))));
         }
         let mut file = self.save_file(slot);
         if matches!(slot, Slot::Hidden(_)) {
@@ -111,14 +109,15 @@ impl Game {
                 return Ok((file.path, None));
             }
         }
-        let Some(bytes) = file.read(limit, host)? else { return Ok((file.path, None)) };
-        let summary = Summary::of(bytes.get(PREFIX_SIZE..).unwrap_or_default());
-        let summary = summary.map_err(|flaw| Error::in_file(&file.path, flaw))?;
-        Ok((file.path, Some((summary, bytes))))
+        let Some(mut stream) = file.read(host)? else { return Ok((file.path, None)) };
+        let summary = Summary::of(&mut stream.by_ref().skip(PREFIX_SIZE));
+        let summary = summary.map_err(|flaw| Error::in_file(&file.path, stream.explain(flaw)))?;
+        stream.rewind();
+        Ok((file.path, Some((summary, Content::Own(stream)))))
     }
 
     pub(crate) fn look_into(&mut self, slot: Slot, host: &mut dyn Host) -> Entry {
-        match self.read_save(slot, FRONT_SIZE, host) {
+        match self.read_save(slot, host) {
             Ok((_, Some((summary, _)))) => Entry::Saved(summary),
             Ok((_, None)) => Entry::Empty,
             Err(_) => Entry::Damaged,
@@ -149,10 +148,13 @@ impl Game {
         match self.try_to_save(slot, host) {
             Err(error) if slot == Slot::Automatic => self.mention(&error, host),
             Err(error) => self.report(&error, host),
+            // The next picture needs the memory that the save is in.
+            Ok(()) if self.art.is_frugal() => self.run_outbox(host, true),
             Ok(()) => {}
         }
     }
 
+    #[inline(never)]
     fn try_to_save(&mut self, slot: Slot, host: &mut dyn Host) -> Result<(), Error> {
         let (file, mut bytes) = (self.save_file(slot), Vec::from([self.route.next_map, self.whim.0]));
         self.world.save(&mut bytes, host).map_err(|flaw| Error::in_file(&file.path, flaw))?;
@@ -162,8 +164,8 @@ impl Game {
 
     /// If the file cannot even be read, the game that is being played goes on.
     pub(crate) fn load(&mut self, slot: Slot, host: &mut dyn Host) -> Result<(), Error> {
-        let (path, found) = self.read_save(slot, usize::MAX, host)?;
-        let (summary, bytes) = found.ok_or_else(|| Error::in_file(&path, Problem::NoSave))?;
+        let (path, found) = self.read_save(slot, host)?;
+        let (summary, mut content) = found.ok_or_else(|| Error::in_file(&path, Problem::NoSave))?;
         if summary.setup.players().count() > 1
             || self.world.edition.has_episodes() == (summary.level.episode == 0)
         {
@@ -172,16 +174,18 @@ impl Game {
         self.stop_demos();
         self.load_level(summary.level, host, |game, observer| {
             (game.console, game.route) = (PlayerId::Green, Route::default());
-            let outcome = match slot {
-                Slot::Original(_) => game.world.import(&game.art.library, &bytes, observer),
-                _ => {
-                    (game.route.next_map, game.whim) = (bytes[0].max(1), Random(bytes[1]));
-                    game.world.restore(&game.art.library, &bytes[PREFIX_SIZE..], observer)
+            let outcome = match &mut content {
+                Content::Original(bytes) => game.world.import(&game.art.library, bytes, observer),
+                Content::Own(stream) => {
+                    let [next_map, whim] = core::array::from_fn(|_| stream.next().unwrap_or(0));
+                    (game.route.next_map, game.whim) = (next_map.max(1), Random(whim));
+                    game.world.restore(&game.art.library, stream, observer)
                 }
             };
-            outcome.map_err(|error| match error {
-                LoadError::Level(error) => error.into(),
-                LoadError::Save(flaw) => Error::in_file(&path, flaw),
+            outcome.map_err(|error| match (error, content) {
+                (LoadError::Level(error), _) => error.into(),
+                (LoadError::Save(flaw), Content::Own(stream)) => Error::in_file(&path, stream.explain(flaw)),
+                (LoadError::Save(flaw), Content::Original(_)) => Error::in_file(&path, flaw),
             })
         })
     }

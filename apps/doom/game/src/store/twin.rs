@@ -6,12 +6,12 @@
 //! The second half is written first. That gives the file its final length at once, so a card never has to grow
 //! a file that holds something. In flash, the unused parts take no room.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{boxed::Box, format, string::String, vec::Vec};
 
 use doom_world::{Flaw, OutOfMemory};
 use wad::Source;
 
-use super::{IN_FLASH, Outbox, Place, Write};
+use super::{IN_FLASH, Outbox, Place, Write, stream::Stream};
 use crate::{Error, Host, Problem, host::File};
 
 const TRAILER_SIZE: usize = 16;
@@ -39,8 +39,8 @@ enum Half {
 }
 
 impl TwinFile {
-    /// Up to `limit` bytes of the content that was last written whole, if any ever was.
-    pub fn read(&self, limit: usize, host: &mut dyn Host) -> Result<Option<Vec<u8>>, Error> {
+    /// The content that was last written whole, if any ever was.
+    pub fn read(&self, host: &mut dyn Host) -> Result<Option<Box<Stream>>, Error> {
         let Some(file) = File::find(host, &self.path)? else { return Ok(None) };
         let in_file = |problem| Error::in_file(&self.path, problem);
         let halves = self.format.halves(&file).map_err(in_file)?;
@@ -50,7 +50,7 @@ impl TwinFile {
                     let path = &self.path;
                     host.warn(format_args!("{path}: one of its two copies is damaged, so the other is used"));
                 }
-                file.part(start, limit.min(length as usize)).map(Some)
+                Ok(Some(Stream::new(file, start..start + length).into()))
             }
             Half::Blank => Ok(None),
             Half::OtherVersion => Err(Problem::OtherVersion),

@@ -1,5 +1,6 @@
 mod bad_input;
 mod demos;
+mod in_place;
 mod patches;
 mod playing;
 mod saves;

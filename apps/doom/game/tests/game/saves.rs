@@ -11,7 +11,7 @@ use crate::support::*;
 
 fn restored(library: &Library, edition: Edition, save: &[u8]) -> World {
     let mut world = World::new(Definitions::default(), edition);
-    world.restore(library, save, &mut ()).unwrap();
+    world.restore(library, &mut save.iter().copied(), &mut ()).unwrap();
     world
 }
 

@@ -128,7 +128,7 @@ impl Stencil {
     /// Without the weapon, and without the textures that hang in openings.
     pub fn view(&mut self, original: &World) -> View {
         let mut world = World::new(original.definitions.clone(), original.edition);
-        world.restore(&self.bare.library, &saved(original), &mut ()).unwrap();
+        world.restore(&self.bare.library, &mut saved(original).into_iter(), &mut ()).unwrap();
         world.players[PlayerId::Green].sprites.fill(Default::default());
 
         let mut numbers = HashMap::from([(Surface::Sky, 1)]);

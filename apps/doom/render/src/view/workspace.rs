@@ -29,6 +29,10 @@ impl Workspace {
         Self { block: Vec::new(), budget_words: budget_bytes / size_of::<u32>(), fuzz_phase: 0 }
     }
 
+    pub fn release(&mut self) {
+        self.block = Vec::new();
+    }
+
     pub fn held_bytes(&self) -> usize {
         size_of_val(&*self.block)
     }

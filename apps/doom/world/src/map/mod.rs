@@ -15,9 +15,14 @@ pub use topology::{Neighbour, SectorShape};
 use bytemuck::{Pod, Zeroable};
 use wad::{Array, InPlace, Parts};
 
-use crate::{Angle, Fixed, Frozen, Id, Point, Ray, Vertex, table::ids, things::Prop};
+use crate::{
+    Angle, Fixed, Frozen, Id, Point, Ray, Vertex,
+    table::{ids, optional_ids},
+    things::Prop,
+};
 
-ids!(NodeId, SubsectorId, LineId, SideId, SectorId, SpotId);
+ids!(NodeId, SubsectorId, LineId, SideId, SectorId);
+optional_ids!(SpotId);
 
 /// No path from the root of the BSP passes more nodes than this.
 pub const MAX_BSP_DEPTH: usize = 256;

@@ -82,7 +82,7 @@ impl Snapshot {
         } = self.globals;
         world.players.clone_from_slice(&self.players);
         world.machinery.buttons = self.buttons;
-        world.noise.makers = self.noise_makers.into();
+        world.noise.makers.copy_from_slice(&self.noise_makers);
         world.landmarks.cube_targets = self.cube_targets.into();
         world.landmarks.taken_items = self.taken_items.into();
         self.bodies.into_iter().try_for_each(|id| world.landmarks.bodies.push_back(id)).or(Err(DAMAGED))?;
@@ -108,7 +108,8 @@ impl Snapshot {
     }
 
     fn apply_actors(&self, world: &mut World, observer: &mut dyn Observer) -> Result<(), Flaw> {
-        (world.machinery.lights, world.machinery.movers) = Default::default();
+        world.machinery.lights.0.clear();
+        world.machinery.movers.0.clear();
         world.machinery.mover_of.fill(None);
         let (mut things, mut lights, mut movers) =
             (world.stored_things(), self.lights.iter(), self.movers.iter());

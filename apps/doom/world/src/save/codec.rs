@@ -107,17 +107,17 @@ impl Codec for Writer<'_> {
 }
 
 pub struct Reader<'a> {
-    bytes: &'a [u8],
+    bytes: &'a mut dyn Iterator<Item = u8>,
     as_expected: Option<u64>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(bytes: &'a [u8]) -> Self {
+    pub fn new(bytes: &'a mut dyn Iterator<Item = u8>) -> Self {
         Self { bytes, as_expected: None }
     }
 
     fn byte(&mut self) -> Result<u8, Flaw> {
-        self.bytes.split_off_first().copied().ok_or(DAMAGED)
+        self.bytes.next().ok_or(DAMAGED)
     }
 
     fn number(&mut self) -> Result<u64, Flaw> {

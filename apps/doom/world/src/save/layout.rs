@@ -79,7 +79,7 @@ impl Snapshot {
             return Err(Flaw::Damaged("this game was saved on another version of the map"));
         }
         codec.sync(&mut self.globals, Globals::default())?;
-        self.players.iter_mut().try_for_each(|player| codec.sync(player, Player::new(&world.definitions)))?;
+        self.transfer_players(world, codec)?;
         for id in world.sectors.ids() {
             let mut sector = party.world().sectors[id];
             codec.sync(&mut sector, party.world().map.sectors[id].once_started())?;
@@ -105,6 +105,11 @@ impl Snapshot {
             codec.sync_list(list, ThingId::NOBODY)?;
         }
         codec.sync_list(&mut self.taken_items, (None, 0))
+    }
+
+    #[inline(never)]
+    fn transfer_players(&mut self, world: &World, codec: &mut impl Codec) -> Result<(), Flaw> {
+        self.players.iter_mut().try_for_each(|player| codec.sync(player, Player::new(&world.definitions)))
     }
 
     fn transfer_lights(&mut self, world: &World, codec: &mut impl Codec) -> Result<(), Flaw> {
@@ -153,6 +158,7 @@ impl Sector {
 
 impl World {
     /// A digest of all in the map that expectations rest on.
+    #[inline(never)]
     fn fingerprint(&self) -> i32 {
         let sectors = self.map.sectors.iter().flat_map(Record::words);
         let spots =

@@ -50,7 +50,7 @@ impl Summary {
     const BLANK: Self =
         Self { setup: Setup::solo(Skill::Medium), level: Level { episode: 0, map: 0 }, time: 0 };
 
-    pub fn of(save: &[u8]) -> Result<Self, Flaw> {
+    pub fn of(save: &mut dyn Iterator<Item = u8>) -> Result<Self, Flaw> {
         Self::read(&mut Reader::new(save))
     }
 
@@ -81,7 +81,7 @@ impl World {
     pub fn restore(
         &mut self,
         library: &Library,
-        save: &[u8],
+        save: &mut dyn Iterator<Item = u8>,
         observer: &mut dyn Observer,
     ) -> Result<(), LoadError> {
         let mut reader = Reader::new(save);

@@ -63,7 +63,8 @@ words! {
     [Kind, Weapon, Life, Skill, Contest, PlayerId, Machine, Motion, Pattern, Part, Cohort]
         |value| value, |word| Self::numbered(word);
     [Option<ThingId>] |id| id.map_or(-1, |id| id.index() as i32), |word| optional(word, thing_numbered);
-    [Option<SpotId>] |id| id.map_or(-1, |id| id.0.into()), |word| optional(word, |word| word.try_into().ok().map(SpotId));
+    [Option<SpotId>] |id| id.map_or(-1, |id| id.index() as i32),
+        |word| optional(word, |word| u16::try_from(word).ok().map(|index| SpotId::from_index(index.into())));
     [Option<Weapon>] |value| value.map_or(-1, |value| value as i32), |word| optional(word, Weapon::numbered);
     [Option<PlayerId>] |value| value.map_or(-1, |value| value as i32), |word| optional(word, PlayerId::numbered);
     [Option<Heading>] |value| value.map_or(-1, |value| value as i32), |word| optional(word, Heading::numbered);

@@ -114,6 +114,7 @@ fn note_order(raised: &mut Vec<ThingId>, list: impl Iterator<Item = ThingId>) ->
 }
 
 impl Snapshot {
+    #[inline(never)]
     pub fn of(world: &World, roll: &Roll) -> Result<Self, Flaw> {
         let (things, machinery, place) = (&world.things, &world.machinery, |id: ThingId| roll.places[id]);
         let changed = world.sides.changed().iter().map(|(id, side)| (*id, side.textures()));

@@ -13,16 +13,18 @@ use alloc::vec::Vec;
 
 pub(crate) use self::{ceilings::*, doors::*, floors::*, lifts::*, lights::*, movers::*, walls::*};
 use crate::{
-    table::{collected, filled, ids, push},
+    table::{collected, filled, ids, optional_ids, push, reserved},
     *,
 };
 
-ids!(LightId, MoverId);
+ids!(LightId);
+optional_ids!(MoverId);
 
 /// The special of a sector that hurts, never kills, and ends the level when little health is left.
 pub(crate) const END_OF_GAME_SECTOR: i16 = 11;
 const SECRET_SECTOR: i16 = 9;
 const SCROLLING_LINE: u16 = 48;
+const USUAL_MOVERS: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Machinery {
@@ -45,6 +47,7 @@ impl Machinery {
             push(&mut scrolling, map.line_details[id].front_side)?;
         }
         Ok(Self {
+            movers: reserved(USUAL_MOVERS)?.into(),
             mover_of: filled(None, map.tags.len())?.into(),
             spent: IdSet::new(map.lines.len())?,
             scrolling,

@@ -9,6 +9,7 @@ use crate::{
 };
 
 const PER_PAGE: usize = u16::BITS as usize;
+const KEPT_PAGES: usize = 32;
 
 #[derive(Clone, Copy)]
 struct Page {
@@ -27,8 +28,12 @@ pub struct Bodies {
 }
 
 impl Bodies {
-    pub fn capacity(&self) -> usize {
-        self.pages.len() * PER_PAGE
+    /// Keeps some pages: small things settle in the gaps between them, which would break a small heap up.
+    pub fn clear(&mut self) {
+        self.pages.truncate(KEPT_PAGES);
+        self.free.truncate(KEPT_PAGES);
+        self.free.fill(u16::MAX);
+        self.first_with_room = 0;
     }
 
     #[inline]

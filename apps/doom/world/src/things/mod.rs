@@ -11,6 +11,7 @@ mod thing;
 use alloc::vec::Vec;
 use core::{
     iter,
+    mem::take,
     ops::{Index, IndexMut},
 };
 
@@ -21,7 +22,7 @@ use prop::Record;
 pub use thing::{Heading, Thing, ThingId, Traits};
 
 use crate::{
-    Flaw, Frozen, Id, Kind, OutOfMemory, SectorId, SpotId, StateId, Table,
+    Flaw, Frozen, Id, Kind, Map, OutOfMemory, SectorId, SpotId, StateId, Table,
     table::{filled, push, reserved},
 };
 
@@ -50,7 +51,7 @@ pub struct Things {
     links: Table<ThingId, Links>,
     pub(crate) clocks: Table<ThingId, Clock>,
     bodies: Bodies,
-    pub(crate) props: Frozen<SpotId, Prop>,
+    props: Frozen<SpotId, Prop>,
     first_in_sector: Table<SectorId, Option<ThingId>>,
     first_in_block: Vec<Option<ThingId>>,
     /// The slots that can be used again, linked through `next_in_block`.
@@ -58,21 +59,39 @@ pub struct Things {
 }
 
 impl Things {
+    /// Frees the memory of all things.
+    pub(crate) fn leave(&mut self) {
+        self.bodies.clear();
+        *self = Self { bodies: take(&mut self.bodies), ..Self::default() };
+    }
+
+    pub(crate) fn enter(
+        &mut self,
+        map: &Map,
+        props: Frozen<SpotId, Prop>,
+        capacity: usize,
+    ) -> Result<(), Flaw> {
+        (self.links, self.clocks, self.props) =
+            (reserved(capacity)?.into(), reserved(capacity)?.into(), props);
+        self.first_in_sector = filled(None, map.sectors.len())?.into();
+        self.first_in_block = filled(None, map.blockmap.block_count())?;
+        self.clear()
+    }
+
     /// Leaves no thing but `NOBODY`.
-    pub(crate) fn clear(&mut self, capacity: usize, sectors: usize, blocks: usize) -> Result<(), Flaw> {
-        *self = Self { props: core::mem::take(&mut self.props), ..Self::default() };
-        (self.links, self.clocks) = (reserved(capacity)?.into(), reserved(capacity)?.into());
-        (self.first_in_sector, self.first_in_block) = (filled(None, sectors)?.into(), filled(None, blocks)?);
+    pub(crate) fn clear(&mut self) -> Result<(), Flaw> {
+        self.links.0.clear();
+        self.clocks.0.clear();
+        self.bodies.clear();
+        self.first_in_sector.fill(None);
+        self.first_in_block.fill(None);
+        self.first_free = None;
         self.add(&Thing::BLANK, Traits::BLANK).map(|nobody| self.mark_removed(nobody))
     }
 
     /// One more than the highest index of any id.
     pub fn slot_count(&self) -> usize {
         self.links.len()
-    }
-
-    pub(crate) fn body_capacity(&self) -> usize {
-        self.bodies.capacity()
     }
 
     /// Any thing, prop or not.

@@ -84,7 +84,8 @@ impl Record {
     pub fn of_prop(props: &[Prop], thing: &Thing, traits: Traits) -> Option<Self> {
         let home = traits.home.filter(|home| home.index() < props.len())?;
         let hasty = if thing.reaction_time == 0 { Self::HASTY } else { 0 };
-        let record = Self(Self::PROP | hasty | (thing.watching as u16) << Self::WATCHING_SHIFT | home.0);
+        let record =
+            Self(Self::PROP | hasty | (thing.watching as u16) << Self::WATCHING_SHIFT | home.index() as u16);
         let is_landmark = matches!(thing.kind, Kind::Player | Kind::TeleportExit | Kind::CubeTarget);
         (!is_landmark && thing.is_at_rest() && record.prop(props) == (*thing, traits)).then_some(record)
     }

@@ -2,26 +2,13 @@
 
 use core::num::NonZeroU16;
 
-use crate::{Angle, Fixed, Flags, Id, Kind, PlayerId, Point, SectorId, SpotId};
+use crate::{Angle, Fixed, Flags, Kind, PlayerId, Point, SectorId, SpotId, table::optional_ids};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ThingId(NonZeroU16);
+optional_ids!(ThingId);
 
 impl ThingId {
     /// A removed thing at the map's origin. It stands in where a thing is needed and there is none.
     pub const NOBODY: Self = Self(NonZeroU16::MIN);
-}
-
-impl Id for ThingId {
-    #[inline]
-    fn from_index(index: usize) -> Self {
-        Self(NonZeroU16::MIN.saturating_add(index as u16))
-    }
-
-    #[inline]
-    fn index(self) -> usize {
-        usize::from(self.0.get()) - 1
-    }
 }
 
 crate::enumeration! {
@@ -113,4 +100,4 @@ impl Traits {
     pub const BLANK: Self = Self { health: 0, quarry: None, home: None };
 }
 
-const _: () = assert!(size_of::<Thing>() == 64);
+const _: () = assert!(size_of::<Thing>() == 64 && size_of::<Traits>() == 8);

@@ -4,7 +4,7 @@ mod easel;
 mod reading;
 
 use doom_render::{HEIGHT, Rect, Sheet, Surface, WIDTH};
-use doom_world::{PlayerId, World};
+use doom_world::{PlayerId, Setup, World};
 
 use super::face::Expression;
 use crate::paint::Art;
@@ -54,6 +54,7 @@ impl StatusBar {
     }
 
     /// Draws it on picture number `serial`. `held` is the picture that the frame holds, if any.
+    #[inline(never)]
     pub fn draw(
         &mut self,
         frame: &mut impl Surface,
@@ -61,47 +62,55 @@ impl StatusBar {
         (world, id, expression): (&World, PlayerId, Expression),
         (serial, held): (u32, Option<u32>),
     ) {
-        let (new, setup) = (read(world, id, expression), world.setup);
-        let is_current = held.is_some_and(|held| held >= self.latest);
-        if self.shown == Some(new) && is_current {
-            return;
+        let (new, is_current) = (read(world, id, expression), held.is_some_and(|held| held >= self.latest));
+        if !is_current || self.shown.as_ref() != Some(&new) {
+            self.update(frame, art, (world.setup, &new), (serial, held));
         }
-        let old = self.shown.replace(new);
-        if old != Some(new) {
+    }
+
+    #[inline(never)]
+    fn update(
+        &mut self,
+        frame: &mut impl Surface,
+        art: &mut Art,
+        (setup, new): (Setup, &Reading),
+        (serial, held): (u32, Option<u32>),
+    ) {
+        let is_current = held.is_some_and(|held| held >= self.latest);
+        let old = self.shown.replace(*new);
+        if old.as_ref() != Some(new) {
             self.latest = serial;
         }
-        let changes = |old: Reading| {
-            (0..place::COUNT).filter(move |&at| old[at] != new[at]).map(move |at| (at, old[at]))
-        };
+        let (is_new, old) = (old.is_none(), old.as_ref().unwrap_or(&BLANK));
+        let changes = (0..place::COUNT).filter(|&place| old[place] != new[place]);
 
         match &mut self.memory {
             Memory::Sheets(sheets) => {
                 let Sheets { backdrop, sheet, changes: areas, repainted } = sheets;
-                if old.is_none() {
+                if is_new {
                     Easel { surface: backdrop, top: 0, backdrop: None, art, setup }.erase(BAR);
                     Easel { surface: sheet, top: 0, backdrop: Some(backdrop), art, setup }.clear();
                     *repainted = serial;
                 }
                 let mut easel = Easel { surface: sheet, top: 0, backdrop: Some(backdrop), art, setup };
-                for (place, old) in changes(old.unwrap_or(BLANK)) {
-                    let [_, touched] = easel.change(place, old, new[place]);
+                for place in changes {
+                    let [_, touched] = easel.change(place, old[place], new[place]);
                     areas[place] = (union(touched, areas[place].0), serial);
                 }
                 sheets.copy_to(frame, held);
             }
             Memory::Erased(areas) => {
                 let mut easel = Easel { surface: frame, top: BAR_TOP, backdrop: None, art, setup };
-                if old.is_none() {
+                if is_new {
                     *areas = Default::default();
                 }
-                let old = old.unwrap_or(BLANK);
-                if !is_current || old == BLANK {
+                if !is_current || is_new {
                     easel.clear();
                     areas.iter().for_each(|&area| _ = easel.erase(area));
                     (0..place::COUNT).for_each(|place| _ = easel.change(place, Shown::Nothing, old[place]));
                 }
-                for (place, old) in changes(old) {
-                    let [erased, _] = easel.change(place, old, new[place]);
+                for place in changes {
+                    let [erased, _] = easel.change(place, old[place], new[place]);
                     areas[place] = union(erased, areas[place]);
                 }
             }
