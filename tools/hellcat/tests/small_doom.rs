@@ -4,6 +4,7 @@ mod support;
 
 use f101_model::Machine;
 use hellcat::bench::memory::{boot, rampage};
+use hellcat::firmware::Firmware;
 use support::on_board::compare_small_pictures;
 use support::{built, ms, wad};
 
@@ -26,6 +27,12 @@ fn every_shareware_map_plays_with_sound_and_saves() {
         assert!(sound.iter().filter(|sample| sample.abs() > 200).count() > sound.len() / 8, "E1M{map}");
         assert!(machine.nor().operations > 0, "E1M{map}");
     }
+}
+
+#[test]
+fn the_image_with_the_shareware_game_fits_the_loader_of_route_a() {
+    let firmware = Firmware::load(Some(&built("small.bin"))).unwrap().with_game(&[wad("doom1.wad")]).unwrap();
+    assert!(firmware.bytes.len() <= 6 << 20, "{}", firmware.bytes.len());
 }
 
 #[test]

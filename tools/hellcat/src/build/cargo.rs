@@ -65,21 +65,23 @@ impl Workspace {
 impl Binary {
     /// Returns the ELF file's bytes.
     pub fn build_kernel(&self, features: &[&str]) -> Result<Vec<u8>> {
-        self.build(features, &[])
+        self.build("firmware", features, &[])
     }
 
     /// Returns the ELF file's bytes. With no place, the app is position-independent.
     pub fn build_app(&self, place: Option<Place>) -> Result<Vec<u8>> {
-        let Some(Place { code, ram_start, ram_end }) = place else { return self.build(&[], &APP_FLAGS) };
+        let Some(Place { code, ram_start, ram_end }) = place else {
+            return self.build("firmware", &[], &APP_FLAGS);
+        };
         let symbols = [("_code_start", code), ("_ram_start", ram_start), ("_ram_end", ram_end)];
         let [code, start, end] =
             symbols.map(|(name, value)| format!("-Clink-arg=--defsym={name}={value:#x}"));
-        self.build(&[], &[&code, &start, &end, "-Clink-arg=-Tin_place.ld"])
+        self.build("in-place", &[], &[&code, &start, &end, "-Clink-arg=-Tin_place.ld"])
     }
 
-    fn build(&self, features: &[&str], flags: &[&str]) -> Result<Vec<u8>> {
+    fn build(&self, profile: &str, features: &[&str], flags: &[&str]) -> Result<Vec<u8>> {
         let mut cargo = cargo("rustc", &self.manifest)?
-            .args(["--quiet", "--bin", &self.name, "--target", TARGET, "--profile=firmware"])
+            .args(["--quiet", "--bin", &self.name, "--target", TARGET, "--profile", profile])
             .args(["--message-format=json", "--features", &features.join(","), "--"])
             .args(flags)
             .stdout(Stdio::piped())

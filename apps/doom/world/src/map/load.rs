@@ -285,9 +285,21 @@ impl Lumps<'_> {
     fn reject(&self, sectors: usize) -> Result<Vec<u8>, Flaw> {
         let Some(lump) = self.find("REJECT") else { return Ok(Vec::new()) };
         self.library.check(lump)?;
-        let mut bits = filled(0, self.library.size(lump).min((sectors * sectors).div_ceil(8)))?;
-        self.library.read_at(lump, 0, &mut bits)?;
-        Ok(if bits.iter().all(|&byte| byte == 0) { Vec::new() } else { bits })
+        let size = self.library.size(lump).min((sectors * sectors).div_ceil(8));
+        // A large map's is megabytes of zeros more often than not.
+        let mut piece = filled(0, size.min(READ_SIZE))?;
+        for offset in (0..size).step_by(READ_SIZE) {
+            piece.truncate(size - offset);
+            self.library.read_at(lump, offset, &mut piece)?;
+            if piece.iter().any(|&byte| byte != 0) {
+                let mut bits = filled(0, size)?;
+                let (known, rest) = bits[offset..].split_at_mut(piece.len());
+                known.copy_from_slice(&piece);
+                self.library.read_at(lump, offset + piece.len(), rest)?;
+                return Ok(bits);
+            }
+        }
+        Ok(Vec::new())
     }
 }
 
