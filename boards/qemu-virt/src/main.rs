@@ -6,6 +6,7 @@
 use board::Board;
 use capsules_core::virtual_alarm;
 use capsules_files::Files;
+use capsules_storage::Slot;
 use kernel::dma::Coherent;
 use kernel::hil::display::Size;
 use kernel::hil::time::{Alarm, AlarmClient};
@@ -92,7 +93,10 @@ extern "C" fn main() -> ! {
                 let disk = &*static_init!(Disk, Disk::new(transport));
                 let files =
                     &*static_init!(Files, Files::new(board.kernel.create_grant(capsules_files::DRIVER)));
-                capsules_storage::serve_card(files, disk);
+                capsules_storage::serve_card(
+                    files,
+                    Slot { device: disk, alarm: virtual_alarm!(board.alarms) },
+                );
                 board.kernel.add_driver(capsules_files::DRIVER, files);
                 attach(interrupt, disk);
             }

@@ -10,8 +10,8 @@ use board::Board;
 use capsules_core::gpio::AppPin;
 use capsules_core::virtual_alarm;
 use capsules_media::gt967;
-use capsules_storage::Layout;
 use capsules_storage::sd_card::SdCard;
+use capsules_storage::{Layout, Slot};
 use f101::gpio::{Drive, Letter, Port};
 use f101::interrupts::Handlers;
 use f101::sd_host::SdHost;
@@ -82,13 +82,14 @@ fn storage(board: &Board, steps: Steps) -> &'static SdHost {
     let host = &*static_init!(SdHost, SdHost::new(virtual_alarm!(board.alarms)));
     check("card", host.start());
     let card = &*static_init!(SdCard, SdCard::new(host, virtual_alarm!(board.alarms)));
+    let slot = Slot { device: card, alarm: virtual_alarm!(board.alarms) };
     let files = wiring::files(board);
     match wiring::flash(board, steps, files, dma_buffer!(FLASH_BUFFER)) {
         Some(nor) => {
             let layout = Layout { game: wiring::GAME, store: wiring::STORE };
-            capsules_storage::serve_card_and_flash(files, card, nor, layout);
+            capsules_storage::serve_card_and_flash(files, slot, nor, layout);
         }
-        None => capsules_storage::serve_card(files, card),
+        None => capsules_storage::serve_card(files, slot),
     }
     card.start();
     host

@@ -15,7 +15,7 @@
 //! | 5 read | file, offset | bytes read, fewer only at the file's end |
 //! | 6 write | file, offset | the file's length. The data is stored for good |
 //! | 7 list | folder, position (0 at first) | bytes of entries, the next position or 0 at the end |
-//! | 8 make folder | | |
+//! | 8 make | 0 for a folder, 1 for a file | |
 //! | 9 remove | | |
 //!
 //! An entry is its position and length (32 bits each), its name's length (16 bits), a byte that is 1 for a
@@ -24,6 +24,8 @@
 //! Two commands answer at once. 10 lends whole cache lines (address, length) for the next request: a read then
 //! fills them in place of the buffer, by DMA where the address and the offset are equal modulo 4. 11 counts
 //! the times that a card has come or gone, and upcall 1 brings each new count.
+//!
+//! Command 12 is a read like 5 that may be made beside another request, and may overtake it. It ends with upcall 2.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -45,10 +47,11 @@ pub use crate::path::{MAX_PATH, Path};
 
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
-pub const DRIVER: Driver = Driver { number: 0xA0005, upcalls: 2, read_only: 1, read_write: 1 };
+pub const DRIVER: Driver = Driver { number: 0xA0005, upcalls: 3, read_only: 1, read_write: 1 };
 
 const DONE: u8 = 0;
 const CARD_CHANGED: u8 = 1;
+const OVERTAKING_DONE: u8 = 2;
 
 #[derive(Clone, Copy)]
 enum Request {
@@ -60,6 +63,7 @@ enum Request {
     Write { file: usize, offset: u32 },
     List { folder: usize, position: u32 },
     MakeFolder,
+    MakeFile,
     Remove,
 }
 
@@ -69,6 +73,35 @@ pub struct App {
     /// Stays until its upcall.
     request: Option<Request>,
     loan: Option<DmaBuffer>,
+    /// The file and the offset of a read beside the request.
+    overtaking: Option<(usize, u32)>,
+}
+
+impl App {
+    fn next(&self) -> Option<(Request, u8)> {
+        let overtaking =
+            self.overtaking.map(|(file, offset)| (Request::Read { file, offset }, OVERTAKING_DONE));
+        self.request.map(|request| (request, DONE)).or(overtaking)
+    }
+}
+
+/// A read that a backend may carry out in the middle of the same process's request. If not, its turn comes after.
+pub struct OvertakingRead<'a> {
+    files: &'a Files,
+    process: ProcessId,
+    pub file: usize,
+    pub offset: u32,
+    pub len: usize,
+}
+
+impl OvertakingRead<'_> {
+    pub fn put(&self, at: usize, piece: &[u8]) {
+        self.files.put(self.process, at, piece);
+    }
+
+    pub fn finish(self, read: Result<usize>) {
+        self.files.finish(self.process, OVERTAKING_DONE, read.map(|len| [len, 0]));
+    }
 }
 
 pub struct Files {
@@ -88,20 +121,33 @@ impl Files {
     pub async fn serve<const PATH: usize>(&self, backend: &mut impl Backend) {
         let (mut last_served, mut path) = (0, [0; PATH]);
         loop {
-            let Some((process, request)) = self.next_request(last_served) else {
+            let Some((process, (request, upcall))) = self.next_request(last_served) else {
                 backend.idle(|| self.next_request(0).is_some()).await;
                 continue;
             };
             last_served = process.slot();
-            let outcome = match self.carry_out(backend, process, request, &mut path).await {
-                Ok([first, second]) => [0, first, second],
-                Err(error) => [error as usize, 0, 0],
-            };
-            self.apps.enter_existing(process, |app, shared| {
-                *app = App::default();
-                shared.schedule_upcall(DONE, outcome);
-            });
+            let outcome = self.carry_out(backend, process, request, &mut path).await;
+            self.finish(process, upcall, outcome);
         }
+    }
+
+    pub fn overtaking_read(&self, process: ProcessId) -> Option<OvertakingRead<'_>> {
+        let waiting =
+            self.apps.enter_existing(process, |app, shared| (app.overtaking, shared.read_write(0).len()));
+        let (Some((file, offset)), len) = waiting? else { return None };
+        Some(OvertakingRead { files: self, process, file, offset, len })
+    }
+
+    fn finish(&self, process: ProcessId, upcall: u8, outcome: Result<[usize; 2]>) {
+        self.apps.enter_existing(process, |app, shared| {
+            match upcall {
+                DONE => (app.request, app.loan) = (None, None),
+                _ => app.overtaking = None,
+            }
+            let arguments =
+                outcome.map_or_else(|error| [error as usize, 0, 0], |[first, second]| [0, first, second]);
+            shared.schedule_upcall(upcall, arguments);
+        });
     }
 
     /// Tells the apps that a card has come or gone. The first call is for what the slot holds at boot.
@@ -114,12 +160,12 @@ impl Files {
     }
 
     /// Processes take turns.
-    fn next_request(&self, last_served: usize) -> Option<(ProcessId, Request)> {
-        let mut next: Option<(ProcessId, Request)> = None;
+    fn next_request(&self, last_served: usize) -> Option<(ProcessId, (Request, u8))> {
+        let mut next: Option<(ProcessId, (Request, u8))> = None;
         let turn = |process: ProcessId| process.slot().wrapping_sub(last_served + 1);
         self.apps.each(|process, app, _| {
-            if app.request.is_some() && next.is_none_or(|(other, _)| turn(process) < turn(other)) {
-                next = app.request.map(|request| (process, request));
+            if app.next().is_some() && next.is_none_or(|(other, _)| turn(process) < turn(other)) {
+                next = app.next().map(|request| (process, request));
             }
         });
         next
@@ -168,6 +214,11 @@ impl Files {
             Request::MakeFolder => {
                 let path = self.path(process, room)?;
                 backend.make_folder(process, path).await.map(nothing)
+            }
+            Request::MakeFile => {
+                let path = self.path(process, room)?;
+                let (handle, _) = backend.open(process, path, Mode::Write).await?;
+                backend.close(process, handle).map(nothing)
             }
             Request::Remove => {
                 let path = self.path(process, room)?;
@@ -230,13 +281,14 @@ impl SyscallDriver for Files {
             (2, 0) => Request::Open(Mode::Read),
             (2, 1) => Request::Open(Mode::Write),
             (2, 2) => Request::Open(Mode::List),
-            (2, _) => return ErrorCode::INVAL.into(),
+            (2, _) | (8, 2..) => return ErrorCode::INVAL.into(),
             (3, folder) => Request::OpenListed { folder, position: arg2 as u32 },
             (4, handle) => Request::Close { handle },
             (5, file) => Request::Read { file, offset: arg2 as u32 },
             (6, file) => Request::Write { file, offset: arg2 as u32 },
             (7, folder) => Request::List { folder, position: arg2 as u32 },
-            (8, _) => Request::MakeFolder,
+            (8, 0) => Request::MakeFolder,
+            (8, 1) => Request::MakeFile,
             (9, _) => Request::Remove,
             (10, address) => {
                 return self
@@ -244,6 +296,15 @@ impl SyscallDriver for Files {
             }
             // Entering the grant puts the process among those that hear of changes.
             (11, _) => return self.apps.enter(process, |_, _| self.card_changes.get().unwrap_or(0)).into(),
+            (12, file) => {
+                let accepted = self.apps.enter(process, |app, _| {
+                    let was_free = app.overtaking.is_none();
+                    app.overtaking.get_or_insert((file, arg2 as u32));
+                    if was_free { Ok(()) } else { Err(ErrorCode::BUSY) }
+                });
+                self.task.wake();
+                return accepted.flatten().into();
+            }
             _ => return ErrorCode::NOSUPPORT.into(),
         };
         let accepted = self.when_idle(process, |app| {

@@ -17,6 +17,7 @@ use crate::card::{Card, MAX_OPEN, Path};
 
 /// Marks the positions of a listing's second part.
 const IN_FLASH: u32 = 1 << 31;
+const NOT_ON_CARD: usize = 0xFF;
 
 /// Where things are in the flash.
 pub struct Layout {
@@ -24,7 +25,7 @@ pub struct Layout {
     pub store: Range<u32>,
 }
 
-/// A folder can be open on both sides, and a file on one.
+/// A folder can be open on both sides, and a file on one. A card's file keeps the card's own number.
 #[derive(Clone, Copy)]
 struct Handle {
     card: Option<usize>,
@@ -47,7 +48,7 @@ impl From<usize> for Handle {
             2 => InFlash::Game,
             other => InFlash::Store(other - 3),
         };
-        Self { card: (number & 0xFF).checked_sub(1), flash }
+        Self { card: Some(number & 0xFF).filter(|&handle| handle != NOT_ON_CARD), flash }
     }
 }
 
@@ -59,7 +60,7 @@ impl Handle {
             InFlash::Game => 2,
             InFlash::Store(handle) => handle + 3,
         };
-        flash << 8 | self.card.map_or(0, |handle| handle + 1)
+        flash << 8 | self.card.unwrap_or(NOT_ON_CARD)
     }
 
     fn card(self) -> Result<usize> {
@@ -203,7 +204,7 @@ impl Backend for Both {
     async fn open(&mut self, owner: ProcessId, path: &str, mode: Mode) -> Result<Opened> {
         match path.split_once(':') {
             Some(("flash", path)) => self.open_in_flash(owner, path, mode).await,
-            Some(("card", path)) => self.card.open(owner, path, mode).await.map(on_card),
+            Some(("card", _)) => self.card.open(owner, path, mode).await.map(on_card),
             _ if mode == Mode::List => self.open_folder(owner, path).await,
             _ => self.open_file(owner, path, mode).await,
         }
@@ -325,7 +326,7 @@ impl Backend for Both {
     async fn remove(&mut self, owner: ProcessId, path: &str) -> Result<()> {
         let from_flash = match path.split_once(':') {
             Some(("flash", path)) => return self.flash.remove(owner, path).await,
-            Some(("card", path)) => return self.card.remove(owner, path).await,
+            Some(("card", _)) => return self.card.remove(owner, path).await,
             _ => self.flash.remove(owner, path).await,
         };
         match from_flash {

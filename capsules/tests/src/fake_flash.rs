@@ -6,12 +6,13 @@ use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 use core::ops::Range;
 
-use capsules_flash::{PAGE, SECTOR};
+use capsules_flash::{Nor, PAGE, Port, SECTOR};
 use fastrand::Rng;
 use kernel::cells::OptionalCell;
-use kernel::dma::DmaBuffer;
+use kernel::dma::{DmaBuffer, LINE, Line};
 use kernel::hil::qspi::{Command, Data, Qspi, QspiClient};
 use kernel::hil::time::Time;
+use kernel::task::Task;
 
 use crate::bench::leak;
 use crate::fakes::{FakeAlarm, fake};
@@ -46,7 +47,7 @@ impl Cells {
 pub struct FakeFlash {
     pub cells: RefCell<Cells>,
     /// Counts microseconds.
-    pub alarm: OptionalCell<&'static FakeAlarm>,
+    alarm: OptionalCell<&'static FakeAlarm>,
     /// Programs and erases until the one that the power fails in.
     pub changes_left: OptionalCell<u32>,
     pub is_off: Cell<bool>,
@@ -65,6 +66,12 @@ impl FakeFlash {
         let alarm: &FakeAlarm = fake();
         alarm.frequency.set(Some(1_000_000));
         leak(Self { cells: RefCell::new(cells), alarm: OptionalCell::new(alarm), ..Self::default() })
+    }
+
+    /// The capsule that drives it, with the smallest buffer.
+    pub fn nor(&'static self, task: &'static Task) -> Nor {
+        let port = leak(Port::new(self, self.alarm.get().unwrap(), task));
+        Nor::new(port, DmaBuffer::new(vec![Line::ZERO; PAGE / LINE].leak()))
     }
 
     pub fn now(&self) -> u64 {

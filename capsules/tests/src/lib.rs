@@ -10,8 +10,10 @@
 extern crate alloc;
 
 mod bench;
-mod fake_flash;
+pub mod fake_flash;
 mod fakes;
+
+pub use fakes::FakeAlarm;
 
 use alloc::boxed::Box;
 use alloc::format;

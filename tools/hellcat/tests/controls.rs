@@ -8,7 +8,7 @@ use doom_world::Ammo;
 use f101_model::SOUND_HZ;
 use support::bodies::{Bodies, Body};
 use support::player::{DRAG, FIRE, FOLDER, MAP, MENU, Player, STICK, USE};
-use support::{card_with, ms, soak, wad};
+use support::{ms, soak};
 
 const GAME: &str = "freedoom1.wad";
 const EMPTY_LEVEL: &str = "doom -warp 1 1 -nomonsters -nomusic";
@@ -134,7 +134,7 @@ fn the_overlay_reads_at_most_20_mb_a_second_whatever_the_settings() {
 
 /// Doom with the default layout's file as it wrote it, and as a player then edited it.
 fn with_edited_layout(edit: impl FnOnce(String) -> String) -> Player {
-    let card = Player::switch_on_with(card_with(&[wad(GAME)]), GAME, EMPTY_LEVEL).card;
+    let card = Player::switch_on(GAME, "doom").card;
     let path = format!("{FOLDER}/thumbs.txt");
     let edited = card.with_volume(|volume| {
         Ok(volume.write(&path, edit(String::from_utf8(volume.read(&path)?)?).as_bytes())?)

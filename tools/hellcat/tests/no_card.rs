@@ -106,7 +106,7 @@ fn a_save_made_while_the_games_card_is_out_goes_to_a_flash_that_is_not_another_s
         press(&mut machine, QUICK_SAVE);
         machine.run_for(ms(200)).unwrap();
         assert_eq!(
-            machine.console().contains("quick.sav: cannot be read: there is no card"),
+            machine.console().contains("quick.sav: cannot be written: there is no card"),
             is_foreign,
             "{}",
             machine.console()

@@ -19,7 +19,8 @@ pub trait Host: Observer {
     /// The paths of the files in the top folder.
     fn root_files(&mut self) -> Result<Vec<String>, ReadError>;
 
-    /// Starts to write into a file, which is made if need be. One write is under way at a time.
+    /// Starts to write into a file, which is made if need be. One write is under way at a time. One of no bytes
+    /// comes before each, so that making the file need not be waited for.
     fn write(&mut self, path: &str, offset: u32, bytes: Vec<u8>);
 
     /// How the write went, once it is over. With `wait`, this returns only then.

@@ -23,7 +23,7 @@ pub struct Board {
     pub panel: Panel,
     pub sound: Sound,
     /// The file of the write under way, which must stay open, or why that write did not start.
-    writing: Option<files::Result<File>>,
+    writing: Option<files::Result<Option<File>>>,
 }
 
 impl Board {
@@ -77,8 +77,11 @@ impl Host for Board {
     }
 
     fn write(&mut self, path: &str, offset: u32, data: Vec<u8>) {
-        self.writing =
-            Some(File::create(path).and_then(|file| file.write_in_background(offset, data).map(|()| file)));
+        self.writing = Some(match data.is_empty() {
+            true => files::create_in_background(path).map(|()| None),
+            false => File::create(path)
+                .and_then(|file| file.write_in_background(offset, data).map(|()| Some(file))),
+        });
     }
 
     fn written(&mut self, wait: bool) -> Option<Result<(), ReadError>> {

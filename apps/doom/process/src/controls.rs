@@ -31,10 +31,10 @@ pub struct Controls {
 
 impl Controls {
     #[inline(never)]
-    pub fn open(game: &Game, profile: Profile) -> libtock::Result<Box<Self>> {
+    pub fn open(game: &mut Game, profile: Profile) -> libtock::Result<Box<Self>> {
         let look = look_of(game);
         Ok(Box::new(Self {
-            pad: Pad::new(layouts::load(profile, look.0), look.1, layouts::name_of(game.screen())),
+            pad: Pad::new(layouts::load(profile, look.0, game), look.1, layouts::name_of(game.screen())),
             look,
             overlay: Overlay::open()?,
             keyboard: Keyboard::open()?,
@@ -82,10 +82,10 @@ impl Controls {
     }
 
     /// Shows the controls that the game's state calls for, from the next flip on.
-    pub fn show(&mut self, game: &Game, board: &Board) -> libtock::Result<()> {
+    pub fn show(&mut self, game: &mut Game, board: &Board) -> libtock::Result<()> {
         let look = look_of(game);
         if core::mem::replace(&mut self.look, look) != look {
-            self.pad.set_layout(layouts::load(board.panel.profile(), look.0), look.1);
+            self.pad.set_layout(layouts::load(board.panel.profile(), look.0, game), look.1);
         }
         self.pad.set_screen(layouts::name_of(game.screen()));
         if board.panel.profile() == Profile::Small {

@@ -1,9 +1,9 @@
-//! The pad's layouts: files in the game's folder, which start as copies of the built-in ones.
+//! The pad's layouts: files in the game's folder on the card, which start as copies of the built-in ones.
 
 use alloc::{format, string::String, vec};
 use core::str::FromStr;
 
-use doom_game::{Control, Screen};
+use doom_game::{Control, Game, Screen};
 use embedded_graphics::prelude::Size;
 use libtock::files::{self, File};
 use libtock::println;
@@ -63,14 +63,14 @@ pub fn name_of(screen: Screen) -> &'static str {
 }
 
 /// A file that cannot be used is named on the console and left as it is.
-pub fn load(profile: Profile, setting: u8) -> Layout<Action> {
+pub fn load(profile: Profile, setting: u8, game: &mut Game) -> Layout<Action> {
     let (name, built_in) = BUILT_IN[usize::from(setting) % BUILT_IN.len()];
     let parse = |text: &str| Layout::parse(text, PANEL, &SCREENS.map(|(_, name)| name));
     if profile == Profile::Small {
         return parse(include_str!("../layouts/zones.txt")).expect("the built-in layouts are valid");
     }
     let from_card =
-        read_or_write(name, built_in).and_then(|text| parse(&text).map_err(|error| format!("{error}")));
+        read_or_write(name, built_in, game).and_then(|text| parse(&text).map_err(|error| format!("{error}")));
     from_card.unwrap_or_else(|problem| {
         println!("error: /hellcat/doom/{name}: {problem}; the built-in layout is used");
         parse(built_in).expect("the built-in layouts are valid")
@@ -78,8 +78,10 @@ pub fn load(profile: Profile, setting: u8) -> Layout<Action> {
 }
 
 /// An empty file counts as missing: that is what a power cut while writing it leaves.
-fn read_or_write(name: &str, default: &str) -> Result<String, String> {
-    match File::open(name) {
+fn read_or_write(name: &str, default: &str, game: &mut Game) -> Result<String, String> {
+    // Only there can it be edited.
+    let path = format!("card:{name}");
+    match File::open(&path) {
         Ok(file) if file.len() > MAX_FILE_BYTES => {
             Err(format!("it is larger than {} KiB", MAX_FILE_BYTES >> 10))
         }
@@ -89,10 +91,10 @@ fn read_or_write(name: &str, default: &str) -> Result<String, String> {
             Ok(String::from_utf8_lossy(&bytes).into_owned())
         }
         Ok(_) | Err(files::Error::NotFound) => {
-            // It is there to be edited, so only a card gets it. One that is full or locked still plays.
-            _ = File::create(&format!("card:{name}")).and_then(|file| file.write_at(0, default.as_bytes()));
+            game.write_file(path, default.into());
             Ok(default.into())
         }
+        Err(_) if files::card().is_err() => Ok(default.into()),
         Err(error) => Err(error.message().into()),
     }
 }

@@ -70,7 +70,7 @@ impl Session {
         self.draw(Fixed::ONE)?;
         self.board.panel.flip()?;
 
-        let mut controls = Controls::open(&self.game, self.board.panel.profile())?;
+        let mut controls = Controls::open(&mut self.game, self.board.panel.profile())?;
         let ended = self.play(&mut controls);
         controls.hide(&self.board)?;
         ended
@@ -108,7 +108,7 @@ impl Session {
             if (stale || smooth) && !self.board.panel.display().is_flipping() {
                 time::serve_until(self.board.panel.time_to_draw()?, || sound.refill());
                 self.draw(if smooth { pace.progress(now) } else { Fixed::ONE })?;
-                controls.show(&self.game, &self.board)?;
+                controls.show(&mut self.game, &self.board)?;
                 self.board.panel.flip()?;
                 pace.count_picture();
                 stale = false;

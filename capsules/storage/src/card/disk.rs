@@ -13,10 +13,12 @@ use kernel::ErrorCode;
 use kernel::cells::OptionalCell;
 use kernel::dma::DmaBuffer;
 use kernel::hil::block::{BLOCK, BlockClient, BlockDevice, Started};
+use kernel::hil::time::{Alarm, AlarmClient};
 use kernel::task::until;
 
 use super::Error;
-use crate::lines;
+use super::shortcut::Shortcut;
+use crate::{Slot, lines};
 
 const SMALL_BYTES: usize = 4 * 1024;
 const LARGE_BYTES: usize = 32 * 1024;
@@ -45,6 +47,7 @@ impl Window {
 
 pub(super) struct Disk {
     device: &'static dyn BlockDevice<'static>,
+    alarm: &'static dyn Alarm<'static>,
     files: &'static Files,
     /// The size of the card that the task knows of. All transfers fail between a change and [`Self::attach`].
     attached: Cell<Option<u64>>,
@@ -53,22 +56,28 @@ pub(super) struct Disk {
     /// The window that is with the device, and the bytes that it will hold.
     away: OptionalCell<(usize, Range<u64>)>,
     done: OptionalCell<(DmaBuffer, Result<(), ErrorCode>)>,
+    is_writing: Cell<bool>,
+    /// Has a turn before each write.
+    pub shortcut: RefCell<Option<Shortcut>>,
 }
 
 impl Disk {
-    pub fn new(files: &'static Files, device: &'static dyn BlockDevice<'static>) -> Self {
+    pub fn new(files: &'static Files, Slot { device, alarm }: Slot) -> Self {
         let window = |index| {
             let buffer = lines(if index == LARGE { LARGE_BYTES } else { SMALL_BYTES });
             Window { buffer: Some(buffer), span: 0..0, last_use: 0 }
         };
         Self {
             device,
+            alarm,
             files,
             attached: Cell::new(None),
             windows: RefCell::new(core::array::from_fn(window)),
             uses: Cell::new(0),
             away: OptionalCell::empty(),
             done: OptionalCell::empty(),
+            is_writing: Cell::new(false),
+            shortcut: RefCell::new(None),
         }
     }
 
@@ -126,7 +135,11 @@ impl Disk {
     /// Writes the first of `source`'s whole blocks at `offset`, and returns the number of bytes.
     pub fn poll_write(&self, offset: u64, source: &[u8]) -> Poll<Result<usize, Error>> {
         let source = &source[..source.len().min(LARGE_BYTES)];
-        if self.away.is_none() {
+        if !self.is_writing.get() {
+            if let Some(shortcut) = self.shortcut.borrow_mut().as_mut() {
+                ready!(shortcut.poll(self, self.files, self.alarm));
+            }
+            ready!(self.poll_window())?;
             self.attached.get().ok_or(Error::NoCard)?;
             let span = offset..offset + source.len() as u64;
             let mut windows = self.windows.borrow_mut();
@@ -141,7 +154,9 @@ impl Disk {
             }
             self.begin(self.device.write(offset / BLOCK as u64, buffer));
         }
-        self.poll_window().map_ok(|()| source.len())
+        let written = self.poll_window();
+        self.is_writing.set(written.is_pending());
+        written.map_ok(|()| source.len())
     }
 
     /// Passes the bytes at `offset` to `take`, piece by piece, each with its place among the `len`.
@@ -227,6 +242,12 @@ impl BlockClient for Disk {
         if self.device.blocks() != Err(ErrorCode::BUSY) {
             self.files.card_changed();
         }
+        self.files.task.wake();
+    }
+}
+
+impl AlarmClient for Disk {
+    fn alarm(&self) {
         self.files.task.wake();
     }
 }

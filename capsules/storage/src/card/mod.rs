@@ -5,9 +5,11 @@
 
 mod disk;
 mod partition;
+mod shortcut;
 mod volume;
 
 use alloc::boxed::Box;
+use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -15,10 +17,12 @@ use core::ops::Range;
 use capsules_files::{Backend, Error, Files, Listed, Mode, Opened, free_handle};
 use kernel::ProcessId;
 use kernel::dma::DmaBuffer;
-use kernel::hil::block::{BLOCK, BlockClient, BlockDevice};
+use kernel::hil::block::{BLOCK, BlockClient};
 
 use self::disk::Disk;
-use self::volume::{Node, NodeId, Run, Volume};
+use self::shortcut::{Known, Shortcut};
+use self::volume::{Node, NodeId, Run, Volume, run_at};
+use crate::Slot;
 
 pub(crate) type Path = capsules_files::Path<String>;
 
@@ -29,6 +33,11 @@ const MAX_RUNS: usize = 128;
 /// The piece of a write that is held in the kernel at one time.
 const WRITE_PIECE: usize = 16 * 1024;
 
+/// A path may say that it means the card, also where there is nothing else.
+fn parse(path: &str, owner: ProcessId) -> Result<Path, Error> {
+    Path::parse(path.strip_prefix("card:").unwrap_or(path), &owner.name())
+}
+
 struct Open {
     owner: ProcessId,
     path: Path,
@@ -37,7 +46,7 @@ struct Open {
     /// The length to expect when the card comes back. Unknown once an app has written to the file.
     len: Option<u32>,
     node: Option<Node>,
-    runs: Box<[Run]>,
+    runs: Rc<[Run]>,
 }
 
 pub(crate) struct Card {
@@ -57,9 +66,9 @@ impl Backend for Card {
     }
 
     async fn open(&mut self, owner: ProcessId, path: &str, mode: Mode) -> Result<Opened, Error> {
-        let path = Path::parse(path, &owner.name())?;
+        let path = parse(path, owner)?;
         let node = match mode {
-            Mode::Write => self.make(&path, false).await?,
+            Mode::Write => self.make(owner, &path, false).await?,
             Mode::Read | Mode::List => self.find(path.names()).await?,
         };
         self.add(owner, &path, mode, node)
@@ -162,30 +171,33 @@ impl Backend for Card {
         let end = u32::try_from(len).ok().and_then(|len| offset.checked_add(len)).ok_or(Error::Full)?;
         let path = open.path.clone();
         self.changing(node.id);
+        self.start_change(owner);
         let written = self.write_pieces(&path, offset, len, fetch).await;
         self.finish_change(written).await.map(|()| if len == 0 { node.len } else { node.len.max(end) })
     }
 
     async fn make_folder(&mut self, owner: ProcessId, path: &str) -> Result<(), Error> {
-        let node = self.make(&Path::parse(path, &owner.name())?, true).await?;
+        let node = self.make(owner, &parse(path, owner)?, true).await?;
         if node.is_folder { Ok(()) } else { Err(Error::NotFolder) }
     }
 
     async fn remove(&mut self, owner: ProcessId, path: &str) -> Result<(), Error> {
-        let path = Path::parse(path, &owner.name())?;
+        let path = parse(path, owner)?;
         let (folders, name) = path.split().ok().filter(|_| path.is_own).ok_or(Error::Forbidden)?;
         let folder = self.find(folders).await?.id;
         let node = self.volume()?.find(folder, name).await?;
         self.changing(node.id);
+        self.start_change(owner);
         let removed = self.volume()?.remove(folder, name, node.is_folder).await;
         self.finish_change(removed).await
     }
 }
 
 impl Card {
-    pub fn new(files: &'static Files, slot: &'static dyn BlockDevice<'static>) -> Self {
+    pub fn new(files: &'static Files, slot: Slot) -> Self {
         let disk = &*Box::leak(Box::new(Disk::new(files, slot)));
-        slot.set_client(disk);
+        slot.device.set_client(disk);
+        slot.alarm.set_alarm_client(disk);
         disk.medium_changed();
         Self { disk, volume: Err(Error::NoCard), open: [const { None }; MAX_OPEN] }
     }
@@ -229,13 +241,14 @@ impl Card {
     }
 
     /// Finds `path`, and makes what is missing of it.
-    async fn make(&mut self, path: &Path, is_folder: bool) -> Result<Node, Error> {
+    async fn make(&mut self, owner: ProcessId, path: &Path, is_folder: bool) -> Result<Node, Error> {
         let (folders, last) = path.split().ok().filter(|_| path.is_own).ok_or(Error::Forbidden)?;
         self.mount().await?;
         let mut node = self.volume()?.root();
         for (name, is_folder) in folders.map(|name| (name, true)).chain([(last, is_folder)]) {
             node = match self.volume()?.find(node.id, name).await {
                 Err(Error::NotFound) => {
+                    self.start_change(owner);
                     let made = self.volume()?.create(node.id, name, is_folder).await;
                     self.finish_change(made).await?
                 }
@@ -253,9 +266,18 @@ impl Card {
         }
     }
 
+    fn start_change(&self, owner: ProcessId) {
+        let known = self.open.iter().enumerate().filter_map(|(handle, open)| {
+            let open = open.as_ref().filter(|open| open.owner == owner && open.mode == Mode::Read)?;
+            Some(Known { handle, len: open.node?.len, runs: open.runs.clone() })
+        });
+        self.disk.shortcut.replace(Some(Shortcut::new(owner, known.collect())));
+    }
+
     /// Leaves the volume clean, also after a change that failed for lack of room.
     async fn finish_change<T>(&mut self, result: Result<T, Error>) -> Result<T, Error> {
-        let synced = self.volume()?.sync().await;
+        let synced = async { self.volume()?.sync().await }.await;
+        self.disk.shortcut.take();
         result.and_then(|value| synced.map(|()| value))
     }
 
@@ -272,7 +294,7 @@ impl Card {
         // A copy has no spare capacity.
         let path = path.clone();
         self.open[handle] =
-            Some(Open { owner, path, mode, volume, len, node: Some(node), runs: Box::default() });
+            Some(Open { owner, path, mode, volume, len, node: Some(node), runs: Rc::default() });
         Ok((handle, node.len))
     }
 
@@ -330,7 +352,7 @@ impl Card {
     ) -> Result<(Option<u64>, Range<usize>), Error> {
         let offset = offset + wanted.start as u32;
         let open = self.handle(owner, file)?;
-        if open.run_at(offset).is_none() {
+        if run_at(&open.runs, offset).is_none() {
             let id = open.node.ok_or(Error::NoCard)?.id;
             // Most files fit the table whole, wherever the first read is.
             let from = if open.runs.is_empty() { 0 } else { offset };
@@ -338,15 +360,13 @@ impl Card {
                 let runs = self.volume()?.runs(id, from, MAX_RUNS).await?;
                 let open = self.handle(owner, file)?;
                 open.runs = runs;
-                if open.run_at(offset).is_some() {
+                if run_at(&open.runs, offset).is_some() {
                     break;
                 }
             }
         }
-        let run = self.handle(owner, file)?.run_at(offset).ok_or(Error::Damaged)?;
-        let skip = offset - run.start;
-        let len = wanted.len().min((run.len - skip) as usize);
-        Ok((run.place.map(|place| place.get() + u64::from(skip)), wanted.start..wanted.start + len))
+        let (place, left) = run_at(&self.handle(owner, file)?.runs, offset).ok_or(Error::Damaged)?;
+        Ok((place, wanted.start..wanted.start + wanted.len().min(left)))
     }
 
     async fn copy(
@@ -368,11 +388,6 @@ impl Card {
 impl Open {
     fn forget_place(&mut self) {
         self.node = None;
-        self.runs = Box::default();
-    }
-
-    fn run_at(&self, offset: u32) -> Option<Run> {
-        let after = self.runs.partition_point(|run| run.start <= offset);
-        self.runs[..after].last().copied().filter(|run| offset - run.start < run.len)
+        self.runs = Rc::default();
     }
 }

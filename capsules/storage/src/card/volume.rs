@@ -3,6 +3,7 @@
 //! No node stays pinned: an entry never moves, so its id holds until it is removed.
 
 use alloc::boxed::Box;
+use alloc::rc::Rc;
 use alloc::string::String;
 use core::ops::Range;
 use core::task::{Context, Poll, ready};
@@ -26,6 +27,13 @@ pub(super) struct Run {
     pub len: u32,
     /// Its offset on the card. Without one it was never written, and reads as zeros.
     pub place: Option<core::num::NonZeroU64>,
+}
+
+/// Where a file's byte at `offset` is on the card, and how many follow it there, itself included.
+pub(super) fn run_at(runs: &[Run], offset: u32) -> Option<(Option<u64>, usize)> {
+    let run = runs[..runs.partition_point(|run| run.start <= offset)].last()?;
+    let skip = Some(offset - run.start).filter(|&skip| skip < run.len)?;
+    Some((run.place.map(|place| place.get() + u64::from(skip)), (run.len - skip) as usize))
 }
 
 /// A file or a folder.
@@ -146,7 +154,7 @@ impl Volume {
     }
 
     /// At most `most` of the file's runs, from the one that holds `offset`.
-    pub async fn runs(&mut self, file: NodeId, offset: u32, most: usize) -> Result<Box<[Run]>, Error> {
+    pub async fn runs(&mut self, file: NodeId, offset: u32, most: usize) -> Result<Rc<[Run]>, Error> {
         let mut extents = alloc::vec![Extent::new(0, 0); most];
         let count = on_driver!(self, driver => driver.extents(file, offset.into(), &mut extents).await)
             .map_err(explain)?;

@@ -1,5 +1,6 @@
 //! The files capsule, through its system calls, on cards that the usual tools made.
 
+mod flash;
 mod heap;
 mod mishaps;
 mod rig;
@@ -193,4 +194,28 @@ fn a_process_has_one_request_at_a_time() {
     assert!(app.puppet.command(DRIVER, 1, 0, 0).is_success());
     assert_eq!(app.puppet.command(DRIVER, 1, 0, 0), kernel::ErrorCode::BUSY.into());
     assert_eq!(app.puppet.command(DRIVER, 10, app.buffer, 64), kernel::ErrorCode::BUSY.into());
+}
+
+#[test]
+fn a_read_overtakes_the_making_of_a_file_if_its_place_is_known() {
+    for format in FORMATS {
+        let (card, content) = (TestCard::new(format, Table::Mbr), noise(1, 200_000));
+        card.append([("known.wad", &content[..]), ("unknown.wad", &content)]);
+        let app = Rig::new(Some(card.file())).app("doom");
+        let [known, unknown] = ["/known.wad", "/unknown.wad"].map(|path| app.open(path, TO_READ).unwrap());
+        app.read(known, 0, 1).unwrap();
+        for (file, path) in [(known, "a/new"), (unknown, "b/new")] {
+            app.puppet.allow_read_only(DRIVER, 0, path.as_bytes());
+            assert!(app.puppet.syscall(3, [DRIVER.number as usize, 0, app.buffer, 100_000]).is_success());
+            assert!(app.puppet.command(DRIVER, 8, 1, 0).is_success());
+            assert!(app.puppet.command(DRIVER, 12, file, 123_456).is_success());
+            assert_eq!(app.outcome(2), Ok([76_544, 0]));
+            let read = app.puppet.memory(app.buffer, 76_544).iter().map(|byte| byte.get());
+            assert!(read.eq(content[123_456..].iter().copied()));
+            assert_eq!(app.puppet.upcall(DRIVER, 0).is_none(), file == known);
+            assert!(file == unknown || app.outcome(0).is_ok());
+            assert_eq!(app.load(path), Ok(Vec::new()));
+        }
+        assert_eq!(card.fsck(), Ok(()));
+    }
 }

@@ -1,4 +1,4 @@
-//! The files capsule in a kernel on the host, with an image in its slot and apps that a test drives.
+//! The files capsule in a kernel on the host, with an image in its slot, a flash, and apps that a test drives.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -6,6 +6,7 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 
 use capsules_files::{DRIVER, Error, Files};
+use capsules_storage::Layout;
 use kernel::cells::OptionalCell;
 use kernel::dma::{Coherent, DmaBuffer};
 use kernel::hil::block::{BLOCK, BlockClient, BlockDevice, Started};
@@ -14,12 +15,17 @@ use kernel::memory::{PAGE, Page};
 use kernel::process::Process;
 use kernel::puppet::Puppet;
 use kernel::{ErrorCode, Kernel};
+use kernel_tests::FakeAlarm;
+use kernel_tests::fake_flash::{Cells, FakeFlash};
 
 use crate::heap::{self, counted};
 
 pub const TO_READ: usize = 0;
 pub const TO_WRITE: usize = 1;
 pub const TO_LIST: usize = 2;
+
+pub const GAME: u32 = 0x10_0000;
+const STORE: u32 = 0x20_0000;
 
 const BUFFER_LEN: usize = 256 * 1024;
 /// More transfers than this for one request count as a hang.
@@ -41,6 +47,7 @@ pub struct Slot {
     pub writes_left: Cell<Option<usize>>,
     /// The first block and the length of each read.
     pub reads: RefCell<Vec<(u64, usize)>>,
+    alarm: FakeAlarm,
     transfer: OptionalCell<(u64, DmaBuffer, bool)>,
     client: OptionalCell<&'static dyn BlockClient>,
 }
@@ -129,10 +136,19 @@ impl BlockDevice<'static> for Slot {
 pub struct Rig {
     kernel: &'static Kernel,
     pub slot: &'static Slot,
+    flash: &'static FakeFlash,
 }
 
 impl Rig {
+    /// The flash is another system's, so that all files are the card's.
     pub fn new(image: Option<&File>) -> Self {
+        let mut cells = Cells::default();
+        *cells.byte(STORE) = 0;
+        Self::with_flash(image, cells)
+    }
+
+    pub fn with_flash(image: Option<&File>, cells: Cells) -> Self {
+        let flash = FakeFlash::new(cells);
         let processes = Vec::from_iter((0..3).map(|_| Process::default())).leak();
         let memory = Vec::from_iter((0..256).map(|_| Page([0; PAGE]))).leak();
         let kernel = Box::leak(Box::new(Kernel::new(processes, memory, Image::default(), &Coherent)));
@@ -141,15 +157,17 @@ impl Rig {
         heap::reset();
         counted(|| {
             let files = Box::leak(Box::new(Files::new(kernel.create_grant(DRIVER))));
-            capsules_storage::serve_card(files, slot);
+            let layout = Layout { game: GAME..STORE, store: STORE..STORE + 0x2_0000 };
+            let slot = capsules_storage::Slot { device: slot, alarm: &slot.alarm };
+            capsules_storage::serve_card_and_flash(files, slot, flash.nor(&files.task), layout);
             kernel.add_driver(DRIVER, files);
         });
-        Self { kernel, slot }
+        Self { kernel, slot, flash }
     }
 
     pub fn app(&self, name: &str) -> App {
         let puppet = Puppet::new(self.kernel, name, BUFFER_LEN as u32 + 16 * 1024);
-        App { buffer: puppet.allocate(BUFFER_LEN), puppet, slot: self.slot }
+        App { buffer: puppet.allocate(BUFFER_LEN), puppet, slot: self.slot, flash: self.flash }
     }
 }
 
@@ -165,19 +183,29 @@ pub struct App {
     pub puppet: Puppet,
     pub buffer: usize,
     slot: &'static Slot,
+    flash: &'static FakeFlash,
 }
 
 impl App {
     pub fn request(&self, command: usize, arg1: usize, arg2: usize) -> Outcome<[usize; 2]> {
         assert!(counted(|| self.puppet.command(DRIVER, command, arg1, arg2)).is_success());
+        self.outcome(0)
+    }
+
+    /// Runs the devices until this upcall comes.
+    pub fn outcome(&self, upcall: usize) -> Outcome<[usize; 2]> {
         for _ in 0..MOST_TRANSFERS {
-            match self.puppet.upcall(DRIVER, 0) {
+            match self.puppet.upcall(DRIVER, upcall) {
                 Some([0, results @ ..]) => return Ok(results),
                 Some([error, ..]) => return Err(error),
-                None => self.slot.finish(),
+                None if self.slot.transfer.is_some() => self.slot.finish(),
+                None => {
+                    self.flash.step();
+                    counted(|| self.slot.alarm.advance(1));
+                }
             }
         }
-        panic!("command {command} does not end");
+        panic!("a request does not end");
     }
 
     fn send(&self, bytes: &[u8], command: usize, arg1: usize, arg2: usize) -> Outcome<[usize; 2]> {

@@ -7,12 +7,11 @@ use alloc::{format, vec};
 use core::ops::Range;
 
 use capsules_files::{DRIVER, Error, Files};
-use capsules_flash::{MAX_FILE, Nor, PAGE, Port, SECTOR, serve_alone};
+use capsules_flash::{MAX_FILE, PAGE, SECTOR, serve_alone};
 use fastrand::Rng;
-use kernel::dma::{DmaBuffer, LINE, Line};
 use kernel::puppet::Puppet;
 
-use crate::bench::{Bench, bytes, leak};
+use crate::bench::{Bench, bytes};
 use crate::fake_flash::{Cells, FakeFlash};
 
 tests!(
@@ -69,8 +68,7 @@ impl Rig {
     fn restart(&mut self) {
         self.start_app("notes");
         self.flash = FakeFlash::new(self.flash.cells.take());
-        let port = leak(Port::new(self.flash, self.flash.alarm.get().unwrap(), &self.files.task));
-        let nor = Nor::new(port, DmaBuffer::new(vec![Line::ZERO; PAGE / LINE].leak()));
+        let nor = self.flash.nor(&self.files.task);
         self.files.task.start(Box::leak(Box::new(serve_alone((self.files, nor, STORE)))));
     }
 

@@ -19,8 +19,15 @@ fn on_a_slow_card() -> Player {
 /// On each map: runs about firing, saves, plays on, and loads through the menu. Gives the board time.
 pub fn play_maps(maps: RangeInclusive<u8>, seconds_a_map: u64) -> Duration {
     let mut player = on_a_slow_card();
-    // By the first report the automatic save is under way.
-    player.machine.run_until_line("sound underruns", ms(20_000)).unwrap();
+    // The first files take seconds to make, and play goes on meanwhile.
+    player.wait(1000);
+    rampage(&mut player, 7);
+    wait_for_the_card(&mut player);
+    player.machine.run_until_line("sound underruns", ms(6000)).unwrap();
+    let console = player.machine.console().into_owned();
+    let tics = |line: &str| line.strip_prefix("doom: ")?.split_once(" tics")?.0.parse::<usize>().ok();
+    let reports = Vec::from_iter(console.lines().filter_map(tics));
+    assert_eq!(reports.iter().sum::<usize>(), 175 * reports.len(), "{console}");
     wait_for_the_card(&mut player);
 
     for map in maps {

@@ -17,8 +17,9 @@ use crate::{Error, Game, Host, Problem};
 const IN_FLASH: &str = "flash:";
 const ON_CARD: &str = "card:";
 
-/// For how long writes are held back after a sign that the level's pictures are still being read.
-const HOLD_TICS: u8 = 10;
+/// For how long writes are held back after a sign that the level's pictures are still being read. It
+/// outlasts the panel's start, during which none are.
+const HOLD_TICS: u8 = 18;
 
 enum Place {
     Offset(u32),
@@ -28,6 +29,7 @@ enum Place {
 struct Write {
     path: String,
     place: Place,
+    /// Empty once they are with the host.
     bytes: Vec<u8>,
     /// The name of what to say once it is stored.
     receipt: Option<&'static str>,
@@ -38,6 +40,8 @@ struct Write {
 pub struct Outbox {
     writes: VecDeque<Write>,
     is_busy: bool,
+    /// Whether the first write's file has been made.
+    has_file: bool,
     held_for: u8,
     /// Whether the player has asked for one of the writes.
     is_urgent: bool,
@@ -50,7 +54,7 @@ impl Outbox {
         self.is_busy
     }
 
-    /// Reads wait for a write that is under way, and a slow card takes seconds over a new file. So
+    /// Each read waits for a slow card's write, and a new file takes dozens of those. So
     /// the pictures go first, unless the player has saved or changed a setting.
     pub fn hold_back(&mut self) {
         self.held_for = HOLD_TICS;
@@ -63,7 +67,10 @@ impl Outbox {
         let Some(write) = self.writes.front_mut().filter(|_| may_start || self.is_busy) else {
             return Ok(None);
         };
-        if !self.is_busy {
+        if !self.is_busy && !self.has_file {
+            host.write(&write.path, 0, Vec::new());
+        } else if !self.is_busy {
+            self.has_file = false;
             let mut bytes = core::mem::take(&mut write.bytes);
             let offset = match write.place {
                 Place::Offset(offset) => offset,
@@ -76,7 +83,13 @@ impl Outbox {
         match outcome {
             None => Ok(None),
             Some(Err(cause)) => Err(Error::in_file(&write.path, Problem::Unwritable(cause))),
-            Some(Ok(())) => Ok(self.writes.pop_front().and_then(|write| write.receipt)),
+            Some(Ok(())) if write.bytes.is_empty() => {
+                Ok(self.writes.pop_front().and_then(|write| write.receipt))
+            }
+            Some(Ok(())) => {
+                self.has_file = true;
+                self.advance(host, wait)
+            }
         }
     }
 }
@@ -88,6 +101,11 @@ fn is_in_flash(path: &str, host: &mut dyn Host) -> bool {
 }
 
 impl Game {
+    /// Has a file of the host's own written in the background, in turn with the game's.
+    pub fn write_file(&mut self, path: String, bytes: Vec<u8>) {
+        self.outbox.writes.push_back(Write { path, place: Place::Offset(0), bytes, receipt: None });
+    }
+
     /// With `wait`, this returns only when everything is stored.
     pub(crate) fn run_outbox(&mut self, host: &mut dyn Host, wait: bool) {
         while !self.outbox.writes.is_empty() {

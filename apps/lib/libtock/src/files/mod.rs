@@ -1,7 +1,9 @@
-//! Files on the card.
+//! Files on the card and in the flash.
 //!
 //! An app reads everything but other apps' folders, and writes only in its own, `/hellcat/NAME/`. A path that
 //! does not start with `/` is taken from there. Letter case does not matter.
+//!
+//! Without a card, new files go into the flash, and stay there. `flash:` or `card:` before a path rules out the other.
 //!
 //! Calls wait for the card; [`while_waiting`] keeps other work going meanwhile. An open file outlives a card
 //! that is pulled: it fails with [`Error::NoCard`] until the same card is back.
@@ -29,13 +31,16 @@ const CLOSE: usize = 4;
 const READ: usize = 5;
 const WRITE: usize = 6;
 const LIST: usize = 7;
-const MAKE_FOLDER: usize = 8;
+const MAKE: usize = 8;
 const REMOVE: usize = 9;
 const CARD_CHANGES: usize = 11;
 
 const TO_READ: usize = 0;
 const TO_WRITE: usize = 1;
 const TO_LIST: usize = 2;
+
+const A_FOLDER: usize = 0;
+const A_FILE: usize = 1;
 
 const LINE: usize = 64;
 /// Up to here one card command and a copy beat the three commands that DMA into the app's buffer needs.
@@ -57,7 +62,12 @@ pub fn card_changes() -> u32 {
 
 /// Makes the folder and those on the way, as far as they are missing.
 pub fn make_folder(path: &str) -> Result<()> {
-    call(MAKE_FOLDER, 0, 0, Buffer::Out(path.as_bytes())).map(drop)
+    call(MAKE, A_FOLDER, 0, Buffer::Out(path.as_bytes())).map(drop)
+}
+
+/// Starts what [`File::create`] does, which takes a slow card seconds. It ends as a write in the background does.
+pub fn create_in_background(path: &str) -> Result<()> {
+    request::start_in_background(MAKE, A_FILE, 0, path.into(), Rc::default())
 }
 
 /// Removes a file, or an empty folder.
@@ -105,6 +115,9 @@ impl File {
     ///
     /// A large read is fastest when the buffer's address and `offset` are equal modulo 4.
     pub fn read_at(&self, offset: u32, buffer: &mut [u8]) -> Result<usize> {
+        if let Some(read) = request::overtake(self.handle.0, offset, buffer) {
+            return read;
+        }
         let read = |done: usize, buffer| {
             call(READ, self.handle.0, offset.saturating_add(done as u32) as usize, buffer)
                 .map(|[len, _]| done + len)
@@ -133,8 +146,8 @@ impl File {
             .map(|[len, _]| self.len.set(len as u32))
     }
 
-    /// Starts a write and returns. [`background_result`] or [`sync`] tells how it ended. Any other use of
-    /// files, dropping this one included, waits for it first.
+    /// Starts a write and returns. [`background_result`] or [`sync`] tells how it ended. Reads of other files
+    /// can overtake it. Any other use of files, dropping this one included, waits for it first.
     pub fn write_in_background(&self, offset: u32, data: Vec<u8>) -> Result<()> {
         request::start_in_background(WRITE, self.handle.0, offset as usize, data, self.len.clone())
     }

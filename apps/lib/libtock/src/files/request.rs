@@ -1,4 +1,4 @@
-//! The one request that a process may have with the files driver.
+//! The one request that a process may have with the files driver, and the read that may overtake it.
 
 use alloc::boxed::Box;
 use alloc::rc::Rc;
@@ -12,6 +12,7 @@ use crate::syscall::Driver;
 
 pub(super) const FILES: Driver = Driver(0xA0005);
 const LEND: usize = 10;
+const OVERTAKING_READ: usize = 12;
 
 type Work = Box<dyn FnMut()>;
 
@@ -22,6 +23,7 @@ struct Background {
 }
 
 static DONE: Signal = Signal::new(FILES, 0);
+static OVERTAKING_DONE: Signal = Signal::new(FILES, 2);
 static WORK: ProcessLocal<Cell<Option<Work>>> = ProcessLocal(Cell::new(None));
 static IS_WAITING: ProcessLocal<Cell<bool>> = ProcessLocal(Cell::new(false));
 static BACKGROUND: ProcessLocal<Cell<Option<Background>>> = ProcessLocal(Cell::new(None));
@@ -44,7 +46,7 @@ pub fn while_waiting(work: Box<dyn FnMut()>) {
 /// Makes a request, and waits for its two results.
 pub(super) fn call(command: usize, arg1: usize, arg2: usize, buffer: Buffer) -> Result<[usize; 2]> {
     become_idle()?;
-    let run = || FILES.command(command, arg1, arg2).map(|_| wait());
+    let run = || FILES.command(command, arg1, arg2).map(|_| wait(&DONE));
     let [status, results @ ..] = match buffer {
         Buffer::None => run(),
         Buffer::Out(bytes) => FILES.with_read_only(0, bytes, run),
@@ -55,6 +57,16 @@ pub(super) fn call(command: usize, arg1: usize, arg2: usize, buffer: Buffer) -> 
         }
     }?;
     Error::check(status).map(|()| results)
+}
+
+/// Reads without waiting for the work in the background, if there is any.
+pub(super) fn overtake(file: usize, offset: u32, buffer: &mut [u8]) -> Option<Result<usize>> {
+    if IS_WAITING.get() || end_background(|| DONE.take()) {
+        return None;
+    }
+    let run = || FILES.command(OVERTAKING_READ, file, offset as usize).map(|_| wait(&OVERTAKING_DONE));
+    let upcall = OVERTAKING_DONE.listen().and_then(|()| FILES.with_read_write(0, buffer, run));
+    Some(upcall.map_err(Error::from).and_then(|[status, len, _]| Error::check(status).map(|()| len)))
 }
 
 pub(super) fn start_in_background(
@@ -92,7 +104,7 @@ fn become_idle() -> Result<()> {
         return Err(ErrorCode::Busy.into());
     }
     DONE.listen()?;
-    end_background(|| Some(wait()));
+    end_background(|| Some(wait(&DONE)));
     Ok(())
 }
 
@@ -114,14 +126,14 @@ fn take_data_back() {
     _ = unsafe { FILES.allow_read_only(0, &[]) };
 }
 
-fn wait() -> [usize; 3] {
+fn wait(signal: &Signal) -> [usize; 3] {
     IS_WAITING.set(true);
     let mut work = WORK.take();
     let arguments = event::wait_for(|| {
         if let Some(work) = &mut work {
             work();
         }
-        DONE.take()
+        signal.take()
     });
     WORK.set(WORK.take().or(work));
     IS_WAITING.set(false);
