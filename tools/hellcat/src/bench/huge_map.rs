@@ -1,4 +1,4 @@
-//! A map of ten times the usual size: a grid of square sectors, with 12,960 lines and 2,000 things.
+//! A map of ten times the usual size: a grid of square sectors, with 12,960 lines and over 1,500 things.
 
 use std::ops::Range;
 
@@ -144,5 +144,26 @@ impl Lumps {
             words(&mut lists, &[&[0], &lines[..], &[NONE]].concat());
         }
         self.blockmap.extend(lists);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use doom_world::{Definitions, Edition, Exit, Level, Setup, Skill, World};
+
+    use super::*;
+
+    #[test]
+    fn it_loads_and_has_its_exit_ahead() {
+        let mut library =
+            crate::bench::table::library_of(concat!(env!("HELLCAT_WADS"), "/doom1.wad").as_ref()).unwrap();
+        library.add("huge.wad", build("E1M1")).unwrap();
+        let mut world = World::new(Definitions::default(), Edition::Shareware);
+        world.start(&library, Setup::solo(Skill::Hard), Level { episode: 1, map: 1 }, &mut ()).unwrap();
+        assert_eq!((world.map.lines.len(), world.sectors.len()), (12_960, 6_400));
+        assert!(world.live_things().count() > 1_500);
+        world.players[0].command.forward = 25;
+        (0..20).for_each(|_| world.tick().unwrap());
+        assert_eq!(world.progress.exit, Some(Exit::Normal));
     }
 }

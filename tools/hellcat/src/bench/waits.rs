@@ -27,15 +27,14 @@ const fn step(name: &'static str, keys: &'static [u8], watched_ms: u64) -> Step 
     Step { name, keys, watched_ms }
 }
 
-const IN_LEVEL: [Step; 8] = [
+const IN_LEVEL: [Step; 7] = [
     step("Play", &[], 1500),
     step("Menu", &[keys::ESCAPE], 300),
-    step("First save", &[keys::ESCAPE, keys::F6], 1500),
+    step("Automap", &[keys::ESCAPE, keys::TAB], 300),
+    step("Whole map", &[keys::I, keys::D, keys::D, keys::T, keys::ZERO], 300),
+    step("First save", &[keys::TAB, keys::F6], 1500),
     step("Save", &[keys::F6], 1000),
     step("Load and wipe", &[keys::F9, keys::Y], 2000),
-    step("Automap", &[keys::TAB], 300),
-    step("Whole map", &[keys::I, keys::D, keys::D, keys::T, keys::ZERO], 300),
-    step("Back", &[keys::TAB], 300),
 ];
 const AFTER_LEVEL: [Step; 2] = [step("Exit and wipe", &[], 1500), step("Intermission", &[], 1500)];
 

@@ -16,8 +16,6 @@ pub type ByScale = [u8; 48];
 static BY_DEPTH: [[u8; DEPTH_STEPS]; LEVELS] =
     tabulate!(LEVELS, |level| tabulate!(DEPTH_STEPS, |step| colormap(level, 80 / (step as i32 + 1))));
 
-static FIXED: [[u8; 1]; COLORMAPS] = tabulate!(COLORMAPS, |colormap| [colormap as u8]);
-
 /// A smaller window has smaller scales, and each step of them counts for more.
 pub const fn by_scale(level: usize, window_width: i32) -> ByScale {
     tabulate!(size_of::<ByScale>(), |step| colormap(level, step as i32 * WIDTH / window_width / 2))
@@ -37,10 +35,11 @@ const fn colormap(level: usize, glow: i32) -> u8 {
 #[repr(transparent)]
 pub struct Level(u16);
 
-/// A colormap for each step of a scale or a depth. The last one holds beyond.
+/// A colormap for each step of a scale or a depth.
 #[derive(Clone, Copy)]
 pub struct Ramp<'a> {
     colormaps: &'a [u8],
+    beyond: u8,
     step_bits: u32,
 }
 
@@ -53,7 +52,7 @@ impl Ramp<'_> {
 
     #[inline]
     pub fn at(self, value: Fixed) -> usize {
-        self.colormaps[((value.0 as u32 >> self.step_bits) as usize).min(self.colormaps.len() - 1)].into()
+        self.colormaps.get((value.0 as u32 >> self.step_bits) as usize).copied().unwrap_or(self.beyond).into()
     }
 }
 
@@ -63,17 +62,17 @@ pub struct Lighting<'a> {
     scale_step_bits: u32,
     muzzle_flash: i32,
     /// The colormap with which a power-up lights everything alike.
-    fixed: Option<&'static [u8; 1]>,
+    fixed: Option<u8>,
 }
 
 impl<'a> Lighting<'a> {
     pub fn new(player: &Player, by_scale: &'a [ByScale], resolution: Resolution) -> Self {
-        let fixed = usize::from(player.fixed_colormap).min(COLORMAPS - 1);
+        let fixed = player.fixed_colormap.min(COLORMAPS as u8 - 1);
         Self {
             by_scale,
             scale_step_bits: 12 + resolution.scale().ilog2(),
             muzzle_flash: player.extra_light.into(),
-            fixed: (fixed != 0).then(|| &FIXED[fixed]),
+            fixed: (fixed != 0).then_some(fixed),
         }
     }
 
@@ -103,12 +102,15 @@ impl<'a> Lighting<'a> {
 
     /// For a frame that shines by itself.
     pub fn bright(&self) -> usize {
-        self.fixed.map_or(0, |&[colormap]| colormap.into())
+        self.fixed.unwrap_or(0).into()
     }
 
     #[inline]
-    fn ramp(&self, colormaps: &'a [u8], step_bits: u32) -> Ramp<'a> {
-        Ramp { colormaps: self.fixed.map_or(colormaps, |fixed| fixed), step_bits }
+    fn ramp<const STEPS: usize>(&self, colormaps: &'a [u8; STEPS], step_bits: u32) -> Ramp<'a> {
+        match self.fixed {
+            Some(beyond) => Ramp { colormaps: &[], beyond, step_bits },
+            None => Ramp { colormaps, beyond: colormaps[STEPS - 1], step_bits },
+        }
     }
 
     #[inline]

@@ -9,6 +9,7 @@ use super::grid::{Extent, Grid};
 use super::mapping::{Mapping, Sighting, project};
 use super::occluders::{Curtain, Occluder, Silhouette};
 use super::planes::{Plane, add_run};
+use super::trig::Factor;
 use super::{Part, Scene, Stage};
 
 /// The subsector being visited.
@@ -67,9 +68,9 @@ struct Wall {
 impl Wall {
     #[inline]
     fn edge(&self, height: Fixed) -> Edge {
-        let height = (height - self.eye_z) >> 4;
-        let row = self.horizon - height * self.mapping.scale_at(self.columns.start);
-        Edge { row, step: -(height * self.mapping.scale_step) }
+        let height = Factor::new((height - self.eye_z) >> 4);
+        let row = self.horizon - height.times(self.mapping.scale_at(self.columns.start));
+        Edge { row, step: -height.times(self.mapping.scale_step) }
     }
 }
 
@@ -77,15 +78,9 @@ impl<G: Grid> Scene<'_, G> {
     #[inline]
     pub(super) fn enter<'a>(&mut self, stage: &Stage, sector: &'a Sector) -> Result<Room<'a>, OutOfMemory> {
         let (sky, wanted) = (stage.world.catalog.sky_flat, self.holds(Part::Planes));
-        let mut plane = |shows: bool, height, flat| {
-            let find = || {
-                if wanted {
-                    self.planes.find(&mut self.arena, height, flat, sector.light)
-                } else {
-                    Ok(Ref::NONE)
-                }
-            };
-            shows.then(find).transpose()
+        let mut plane = |shows: bool, height, flat| match (shows, wanted) {
+            (true, true) => self.planes.find(&mut self.arena, height, flat, sector.light).map(Some),
+            _ => Ok(shows.then_some(Ref::NONE)),
         };
         let floor = plane(sector.floor < stage.eye_z(), sector.floor, sector.floor_flat)?;
         let ceiling = plane(
@@ -134,11 +129,8 @@ impl<G: Grid> Scene<'_, G> {
                 **plane = self.planes.with_room_for(&mut self.arena, **plane, columns.clone())?;
             }
             let ceiling = ceiling_plane.filter(|_| ends_ceiling).map(|plane| (*plane, top));
-            self.bound_planes(
-                columns.clone(),
-                ceiling,
-                floor_plane.filter(|_| ends_floor).map(|plane| (*plane, bottom)),
-            )?;
+            let floor = floor_plane.filter(|_| ends_floor).map(|plane| (*plane, bottom));
+            self.bound_planes(columns.clone(), ceiling, floor)?;
         }
         let [holds_walls, holds_masked] = [Part::Walls, Part::Masked].map(|part| self.holds(part));
 

@@ -194,7 +194,7 @@ pub fn span(pixels: &mut [u16], texels: &Flat, shade: &Shade, mut position: u32,
 /// Takes a cache line of the frame without fetching it, which costs 8 cycles instead of 190.
 #[inline(always)]
 pub fn zero_line(line: &mut [u16; LINE_PIXELS]) {
-    // SAFETY: this is `cbo.zero`, which writes the aligned 64 bytes around its address. Only a canvas
-    // whose pixels start on a line zeroes lines, and it does so at multiples of a line.
+    // SAFETY: this is `cbo.zero`, which writes the aligned 64 bytes around its address. Spans align
+    // their lines, and columns zero only a canvas whose pixels start on a line, at multiples of a line.
     unsafe { asm!(".insn i 0x0f, 2, x0, {}, 4", in(reg) line, options(nostack)) }
 }
