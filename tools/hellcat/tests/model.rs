@@ -28,6 +28,19 @@ fn violation(machine: &mut Machine) -> String {
 }
 
 #[test]
+fn a_core_that_stalls_is_heard_as_an_underrun() {
+    const CLINT_TIME: u32 = 0x1400_BFF8;
+    let mut machine = boot(&[wad("doom1.wad")], "doom -warp 1 1");
+    machine.run_for(ms(1500)).unwrap();
+    assert_eq!(machine.stats().audio_underruns, 0);
+    while machine.time() < ms(1550) {
+        machine.read_register(CLINT_TIME).unwrap();
+    }
+    machine.run_for(ms(200)).unwrap();
+    assert!(machine.stats().audio_underruns > 0);
+}
+
+#[test]
 fn a_missing_cache_clean_is_caught() {
     let is_clean_by_address = |word: u32| word & !(31 << 15) == 0x0290_000B;
     let message = violation_with(is_clean_by_address, NOP);

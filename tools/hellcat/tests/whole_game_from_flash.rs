@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use doom_game::{Event, MemoryHost, Options};
+use doom_render::PixelFormat;
 use hellcat::flash::game::Game;
 use support::from_flash::{self, Times};
 use support::wad;
@@ -27,8 +29,31 @@ fn report(what: &str, runs: impl Iterator<Item = (String, Times)>) {
 #[test]
 fn every_level_loads_and_plays_in_time() {
     let game = Game::of(&[wad("freedoom2.wad")], None).unwrap();
-    let spin = |map: u64| (format!("MAP{map:02}"), from_flash::spin(&game, &map.to_string(), 0));
-    report("levels", (1..=32).map(spin));
+    for flag in ["", " -awake"] {
+        let spin = |map| (format!("MAP{map:02}{flag}"), from_flash::spin(&game, &format!("{map}{flag}"), 0));
+        report("levels", (1..=32).map(spin));
+    }
+}
+
+/// How often the engine on the host loads a level when it plays this demo.
+fn level_loads(add_on: &str, demo: &str) -> usize {
+    let mut host = MemoryHost::default();
+    for (name, file) in
+        [("/game", wad("freedoom2.wad")), (add_on, DATA.join(add_on)), (demo, DATA.join(demo))]
+    {
+        host.files.extend(fs::read(file).map(|bytes| (name.into(), bytes.into())));
+    }
+    let arguments = ["/game", add_on, "-timedemo", demo].into_iter().filter(|&word| word != "-");
+    let options = Options::parse(arguments).unwrap();
+    let mut game = doom_game::Game::new(&options, PixelFormat::Index, 1 << 20, &mut host).unwrap();
+    let mut loads = 0;
+    loop {
+        match game.next_event() {
+            Some(Event::Timed(_)) => return loads,
+            Some(event) => loads += usize::from(matches!(event, Event::LevelLoaded)),
+            None => game.tick(&mut host).unwrap(),
+        }
+    }
 }
 
 #[test]
@@ -46,9 +71,10 @@ fn every_demo_plays_in_time() {
     let game = Game::of(&[&[wad("freedoom2.wad")], &files[..]].concat(), None).unwrap();
     let in_pack = |file: &str| Some(format!("/freedoom2.pack:{}", file.split_once('/')?.1));
     let watch = |[add_on, demo]: [&str; 2]| {
+        let reloads = level_loads(add_on, demo) - 1;
         let (add_on, played) = (in_pack(add_on).unwrap_or_default(), in_pack(demo).unwrap_or(demo.into()));
         let arguments = format!("/freedoom2.pack:freedoom2.wad {add_on} -playdemo {played}");
-        (demo.into(), from_flash::watch(&game, &arguments, Duration::from_secs(600)))
+        (demo.into(), from_flash::watch(&game, &arguments, reloads))
     };
     report("demos", demos.into_iter().map(watch));
 }

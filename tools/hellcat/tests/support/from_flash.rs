@@ -39,28 +39,28 @@ pub fn spin(game: &Game, warp: &str, seed: u64) -> Times {
     let mut machine = boot(game, &format!("doom /{} -skill 4 -warp {warp}", game.name), seed);
     let load = first_picture(&mut machine);
     [SHIFT, RIGHT, CONTROL].into_iter().for_each(|key| machine.key(key, true));
-    Times { load, frame: longest_frame(&mut machine, load, load + ms(3000)) }
+    Times { load, frame: stays(&mut machine, load, load + ms(3000))[0] }
 }
 
-/// Plays a demo in real time and with sound, to its end or for this long.
-pub fn watch(game: &Game, arguments: &str, limit: Duration) -> Times {
+/// Plays a demo to its end, in real time and with sound. Its level is loaded again `reloads` times, for
+/// the player's deaths, and that many of the longest waits are taken for loads.
+pub fn watch(game: &Game, arguments: &str, reloads: usize) -> Times {
     let mut machine = boot(game, &format!("doom {arguments}"), 0);
     let load = first_picture(&mut machine);
-    Times { load, frame: longest_frame(&mut machine, load, load + limit) }
+    let stays = stays(&mut machine, load, Duration::from_secs(600));
+    Times { load: stays[..reloads].iter().fold(load, |most, &stay| most.max(stay)), frame: stays[reloads] }
 }
 
 fn first_picture(machine: &mut Machine) -> Duration {
     machine.run_until_flip(ms(5000)).unwrap_or_else(|stop| panic!("{stop}\n{}", machine.console())).time
 }
 
-/// There may be no error, fault or gap in the sound.
-fn longest_frame(machine: &mut Machine, mut shown: Duration, until: Duration) -> Duration {
-    let mut longest = Duration::ZERO;
+/// How long each picture stays, the longest first. There may be no error, fault or gap in the sound.
+fn stays(machine: &mut Machine, mut shown: Duration, until: Duration) -> Vec<Duration> {
+    let mut stays = Vec::new();
     loop {
-        let event = machine.next_event(until).unwrap();
-        longest = longest.max(machine.time() - shown);
-        match event {
-            Some(Event::Flip(flip)) => shown = flip.time,
+        match machine.next_event(until).unwrap() {
+            Some(Event::Flip(flip)) => stays.push(flip.time - std::mem::replace(&mut shown, flip.time)),
             Some(Event::Line(line)) if !line.starts_with("kernel: doom exited") => {
                 assert!(!line.starts_with("error"), "{line}");
             }
@@ -70,5 +70,7 @@ fn longest_frame(machine: &mut Machine, mut shown: Duration, until: Duration) ->
     let stats = machine.stats();
     assert_eq!((stats.audio_underruns, stats.process_faults), (0, 0), "underruns and faults");
     assert!(machine.take_sound().iter().any(|sample| sample.unsigned_abs() > 300), "it is silent");
-    longest
+    stays.push(machine.time() - shown);
+    stays.sort_by(|a, b| b.cmp(a));
+    stays
 }

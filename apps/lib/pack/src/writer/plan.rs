@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::MAX_BLOCK;
-use crate::codec::Method;
+use crate::codec::{DEFLATE, LZMA, Method};
 
 /// Neighbouring lumps share a block up to this size. Reading one of them unpacks all, and a frame may
 /// need a dozen from as many blocks, so this trades the pack's size against the slowest frame.
@@ -13,12 +13,13 @@ const SHARED_BLOCK: usize = 16 << 10;
 const SMALLEST_BLOCK: usize = 256;
 const DIRECTORY_ENTRY: usize = 16;
 
-const PLAIN: Method = Method { context_bits: 3, position_bits: 0, stride: 0 };
-const SAMPLES: Method = Method { stride: 1, ..PLAIN };
+const PLAIN: Method = Method { codec: LZMA, context_bits: 3, position_bits: 0, stride: 0 };
+/// A sound is read when it first plays, and a crowd that wakes needs several long ones within one frame.
+const SAMPLES: Method = Method { codec: DEFLATE, context_bits: 0, position_bits: 0, stride: 1 };
 
 /// For 16-bit fields. `stride` is a record's size, if the records tend to count upwards.
 const fn words(stride: usize) -> Method {
-    Method { context_bits: 0, position_bits: 1, stride: stride as u16 }
+    Method { codec: LZMA, context_bits: 0, position_bits: 1, stride: stride as u8 }
 }
 
 fn method_for(name: &[u8]) -> Method {
