@@ -64,6 +64,7 @@ test-long: all $(WADS) $(QEMU) $(DISK_TOOLS)
 	cargo test --locked --package hellcat --test whole_game_on_board
 	cargo test --locked --package hellcat --test sound_soak
 	cargo test --locked --package hellcat --test whole_game_from_flash -- --nocapture
+	cargo test --locked --package hellcat --test link_soak
 	HELLCAT_ROUNDS=10 cargo test --locked --package oracle
 	HELLCAT_FUZZ_SECONDS=600 cargo test --locked --package doom-game --test fuzz
 

@@ -81,7 +81,7 @@ fn from_the_title_to_walking_turning_and_firing_with_three_fingers() {
     // Options, Controls, the layout of buttons; back twice; New Game, the easiest skill.
     [(1, 5), (2, 4), (0, 6)].into_iter().for_each(|(row, rows)| player.pick(row, rows));
     [MENU, MENU].into_iter().for_each(|back| player.tap(back));
-    [(0, 5), (0, 5)].into_iter().for_each(|(row, rows)| player.pick(row, rows));
+    [(0, 5), (0, 6)].into_iter().for_each(|(row, rows)| player.pick(row, rows));
     player.wait(2000);
     let start = player.saved_game();
     [FORWARD, LEFT, FIRE_RIM].into_iter().for_each(|button| assert_button(&player, button, WHITE, 0.3));

@@ -21,7 +21,7 @@ impl Game {
             self.typed.pop_front();
         }
         _ = self.typed.push_back(character.to_ascii_lowercase());
-        if !matches!(self.scene, Scene::Level) {
+        if !matches!(self.scene, Scene::Level) || self.is_linked() {
             return;
         }
         let typed: String = self.typed.iter().map(|&byte| char::from(byte)).collect();
@@ -38,7 +38,7 @@ impl Game {
         let Some(code) = typed.rfind("id").map(|start| &typed[start + 2..]) else { return };
         if code == "dt" && !self.world.setup.is_deathmatch() {
             self.automap.reveal_more();
-        } else if self.is_demo() || !self.cheat(code) {
+        } else if self.is_sealed() || !self.cheat(code) {
             return;
         }
         if code != "behold" {

@@ -20,12 +20,16 @@ pub fn is_demo(head: &[u8]) -> bool {
     matches!(head, [104..=VERSION | FINE_TURN_VERSION, 0..=4, ..])
 }
 
-/// For a demo seen by the first player.
-pub fn header(setup: &Setup, level: Level) -> [u8; HEADER_SIZE] {
+/// Other boards' commands cannot be rounded, so the demo of a linked game keeps whole turns.
+pub fn has_fine_turns(setup: &Setup) -> bool {
+    setup.is_network()
+}
+
+pub fn header(setup: &Setup, level: Level, viewpoint: PlayerId) -> [u8; HEADER_SIZE] {
     let [respawn, fast, no_monsters] = [setup.respawn, setup.fast, setup.no_monsters].map(u8::from);
     let ([a, b, c, d], episode) = (setup.present.map(u8::from), level.episode.max(1));
     [
-        VERSION,
+        if has_fine_turns(setup) { FINE_TURN_VERSION } else { VERSION },
         setup.skill as u8,
         episode,
         level.map,
@@ -33,7 +37,7 @@ pub fn header(setup: &Setup, level: Level) -> [u8; HEADER_SIZE] {
         respawn,
         fast,
         no_monsters,
-        0,
+        viewpoint as u8,
         a,
         b,
         c,
@@ -41,8 +45,15 @@ pub fn header(setup: &Setup, level: Level) -> [u8; HEADER_SIZE] {
     ]
 }
 
-pub fn encode(command: Command) -> [u8; 4] {
-    [command.forward as u8, command.sideways as u8, (command.turn >> 8) as u8, command.buttons.bits()]
+/// A command with its whole turn.
+pub fn encode(command: Command) -> [u8; 5] {
+    let [low, high] = command.turn.to_le_bytes();
+    [command.forward as u8, command.sideways as u8, low, high, command.buttons.bits()]
+}
+
+pub fn decode([forward, sideways, low, high, buttons]: [u8; 5]) -> Command {
+    let (turn, buttons) = (i16::from_le_bytes([low, high]), Buttons::from_bits_retain(buttons));
+    Command { forward: forward as i8, sideways: sideways as i8, turn, buttons }
 }
 
 pub struct Playback {
@@ -89,11 +100,7 @@ impl Playback {
             return Err(Error::in_file(&self.name, Flaw::Damaged("the demo is cut short")));
         };
         self.position += length;
-        Ok(Some(Command {
-            forward: forward as i8,
-            sideways: sideways as i8,
-            turn: i16::from_le_bytes(if fine { [low, high[0]] } else { [0, low] }),
-            buttons: Buttons::from_bits_retain(buttons),
-        }))
+        let [low, high] = if fine { [low, high[0]] } else { [0, low] };
+        Ok(Some(decode([forward, sideways, low, high, buttons])))
     }
 }

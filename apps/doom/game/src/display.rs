@@ -63,6 +63,10 @@ impl Display {
         self.valid_from = self.serial + 1;
     }
 
+    pub fn is_wiping(&self) -> bool {
+        self.wipe.is_some()
+    }
+
     /// Says whether a wipe is running, which holds the game up.
     pub fn advance_wipe(&mut self) -> bool {
         self.is_moving &= self.wipe.is_none();
@@ -177,6 +181,9 @@ impl Game {
         }
         if self.paused {
             draw_pause_sign(painter, 0);
+        }
+        if self.is_linked() {
+            self.message.draw(canvas, &mut self.art);
         }
         Ok(false)
     }

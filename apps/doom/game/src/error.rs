@@ -12,6 +12,8 @@ pub enum Error {
     NoGame,
     #[error("{0}")]
     Card(wad::ReadError),
+    #[error("{0}")]
+    Link(String),
     #[error("{0} cannot go on: {1}")]
     Stuck(Level, Flaw),
     #[error(transparent)]

@@ -2,14 +2,16 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use doom_world::{Edition, Exit, Level, Life, PlayerId, Random, Setup, TICS_PER_SECOND};
+use doom_world::{Command, Edition, Exit, Level, Life, PlayerId, Random, Setup, TICS_PER_SECOND};
 
 use crate::{
     Error, Event, Game, Host, Problem, Setting, Stage,
     content::has_extension,
     demo::{self, Playback},
     host::{File, Terse},
-    in_place, music,
+    in_place,
+    linked::Plan,
+    music,
     screens::*,
     store::{Recording, Slot},
 };
@@ -33,6 +35,8 @@ pub enum Order {
     Attract,
     Demo(String),
     NewGame(Setup, Level),
+    /// With this board's player.
+    LinkedGame(Plan, PlayerId),
     /// Starts the level again after a death.
     Restart,
     Finish(Exit),
@@ -52,6 +56,9 @@ impl Game {
             self.hands.relax();
             return Ok(());
         }
+        if self.linked.is_some() && !self.run_link(host) {
+            return Ok(());
+        }
         let is_starting = matches!(self.scene, Scene::Blank);
         match self.run_tic(host) {
             Err(error) if !is_starting && self.options.demo.is_none() => {
@@ -62,13 +69,15 @@ impl Game {
         }
     }
 
-    fn recover(&mut self, error: &Error, host: &mut dyn Host) {
-        if self.playback.take().is_some() || matches!(self.order, Some(Order::Attract)) {
+    pub(crate) fn recover(&mut self, error: &Error, host: &mut dyn Host) {
+        let is_attraction = self.playback.take().is_some() || matches!(self.order, Some(Order::Attract));
+        if is_attraction && !self.is_linked() {
             host.warn(format_args!("{error}"));
         } else {
             self.attractions = 0;
             self.report(error, host);
         }
+        self.leave_link();
         self.stop_demos();
         self.leave_level();
         self.scene = Scene::Blank;
@@ -88,11 +97,16 @@ impl Game {
         while let Some(order) = self.order.take() {
             self.carry_out(order, host)?;
         }
+        if self.lobby().is_some() {
+            self.hands.relax();
+            return Ok(());
+        }
         if let Scene::Page { tics_left, .. } = &mut self.scene {
             *tics_left = tics_left.saturating_sub(1);
             self.order = (*tics_left == 0).then_some(Order::Attract);
         }
-        if self.stage() == Stage::Title || self.menu.is_open() && self.playback.is_none() {
+        if self.stage() == Stage::Title || self.menu.is_open() && self.playback.is_none() && !self.is_linked()
+        {
             self.hands.relax();
             return Ok(());
         }
@@ -129,10 +143,7 @@ impl Game {
             let command = match &mut self.playback {
                 Some(playback) => playback.next_command()?,
                 None => {
-                    let (always_run, arrows) =
-                        (self.settings.is_on(Setting::AlwaysRun), !self.automap.takes_arrows());
-                    let command =
-                        self.hands.command(&self.world.players[id], self.world.edition, always_run, arrows);
+                    let command = self.linked_command(id).unwrap_or_else(|| self.own_command());
                     Some(
                         self.recording
                             .as_mut()
@@ -146,8 +157,16 @@ impl Game {
                 self.set_paused(!self.paused);
             }
         }
-        self.hands.relax();
+        // In a linked game, what was pressed while this tic waited is for the next command.
+        if !self.is_linked() {
+            self.hands.relax();
+        }
         Ok(true)
+    }
+
+    pub(crate) fn own_command(&mut self) -> Command {
+        let (always_run, arrows) = (self.settings.is_on(Setting::AlwaysRun), !self.automap.takes_arrows());
+        self.hands.command(&self.world.players[self.console], self.world.edition, always_run, arrows)
     }
 
     fn set_paused(&mut self, paused: bool) {
@@ -237,11 +256,9 @@ impl Game {
                 self.start(playback.setup, level, playback.viewpoint, host)?;
                 (self.playback, self.order) = (Some(playback), None);
             }
-            Order::NewGame(setup, level) => {
-                self.stop_demos();
-                self.start(setup, level, PlayerId::Green, host)?;
-                self.recording = self.options.record.take().map(|name| Recording::new(&name, &setup, level));
-                self.save_automatically(host);
+            Order::NewGame(setup, level) => self.new_game(setup, level, PlayerId::Green, host)?,
+            Order::LinkedGame(Plan { setup, level }, console) => {
+                self.new_game(setup, level, console, host)?
             }
             Order::Load(slot) => match self.load(slot, host) {
                 Err(error) if !matches!(self.scene, Scene::Blank) => self.report(&error, host),
@@ -262,6 +279,20 @@ impl Game {
                 self.audio.emit(Event::Quit);
             }
         }
+        Ok(())
+    }
+
+    fn new_game(
+        &mut self,
+        setup: Setup,
+        level: Level,
+        console: PlayerId,
+        host: &mut dyn Host,
+    ) -> Result<(), Error> {
+        self.stop_demos();
+        self.start(setup, level, console, host)?;
+        self.recording = self.options.record.take().map(|name| Recording::new(&name, &setup, level, console));
+        self.save_automatically(host);
         Ok(())
     }
 
@@ -360,7 +391,7 @@ impl Game {
             self.art.graphics.clear();
         }
         load(self, &mut Terse::new(host))?;
-        if self.options.awake && self.options.record.is_none() && !self.is_demo() && self.order.is_none() {
+        if self.options.awake && self.options.record.is_none() && !self.is_sealed() && self.order.is_none() {
             self.world.wake_monsters(self.console);
         }
         (self.scene, self.viewpoint) = (Scene::Level, self.console);
@@ -384,7 +415,8 @@ impl Game {
     fn wake_up(&mut self) {
         self.face.wake_up(&self.world.players[self.console]);
         self.message = Message::default();
-        self.display.status_bar.reset();
+        // The original picks the colour before it has read a demo's header, so there it is always green.
+        self.display.status_bar.reset(if self.is_linked() { self.console } else { PlayerId::Green });
     }
 
     fn finish(&mut self, exit: Exit) {

@@ -1,11 +1,11 @@
-use alloc::boxed::Box;
+use alloc::{boxed::Box, vec::Vec};
 
 use doom_render::{Colors, PixelFormat, Resolution};
 use doom_world::{Player, PlayerId, Random, Skill, World};
 use wad::{Library, LumpId, LumpName};
 
 use crate::{
-    DemoMode, Error, Host, Options, Setting, Settings,
+    DemoMode, Error, Host, Net, Options, Setting, Settings,
     audio::Audio,
     cheats::Typed,
     content::Content,
@@ -14,6 +14,7 @@ use crate::{
     display::Display,
     flow::{Order, Scene},
     input::{Hands, Keyboard},
+    linked::{Digest, Linked},
     menu::{Menu, Page},
     packs::Packs,
     paint::Art,
@@ -90,6 +91,7 @@ pub struct Game {
     pub(crate) outbox: Outbox,
     pub(crate) stored_settings: Settings,
     pub(crate) patches_checksum: u32,
+    pub(crate) patches: Vec<Digest>,
     /// Names the files of saved games. It is worked out when first needed.
     pub(crate) set_id: Option<u32>,
 
@@ -103,6 +105,7 @@ pub struct Game {
     pub(crate) route: Route,
     pub(crate) playback: Option<Playback>,
     pub(crate) recording: Option<Recording>,
+    pub(crate) linked: Option<Box<Linked>>,
     /// How many pages and demos the title loop has shown.
     pub(crate) attractions: usize,
     pub(crate) paused: bool,
@@ -129,12 +132,13 @@ impl Game {
         let Content { library, edition, patches, mut demos, packs } = Content::gather(options, host)?;
         let mut options = options.clone();
         options.demo = options.demo.or(demos.pop().map(|path| (DemoMode::Play, path)));
-        let Patched { definitions, texts, checksum } =
+        let Patched { definitions, texts, checksum, digests } =
             Patched::load(&library, !options.no_dehacked, &patches, host)?;
         let require = |name| doom_world::Error::require(&library, name);
         let colors = Colors::load(&library, require("PLAYPAL")?, require("COLORMAP")?, format)?;
 
         let first_order = match (&options.demo, options.first_level(edition)) {
+            _ if options.net.is_some() => Order::Attract,
             (Some((_, name)), _) => Order::Demo(name.clone()),
             (None, Some(level)) => {
                 Order::NewGame(options.setup(options.skill.unwrap_or(Skill::Medium)), level)
@@ -156,9 +160,11 @@ impl Game {
             playback: None,
             recording: None,
             packs,
+            linked: None,
             outbox: Outbox::default(),
             stored_settings: Settings::default(),
             patches_checksum: checksum,
+            patches: digests,
             set_id: None,
             attractions: 0,
             paused: false,
@@ -183,6 +189,10 @@ impl Game {
             game.order = Some(Order::Load(game.slot_numbered(number, host)));
         }
         game.apply_settings();
+        if let Some(net) = game.options.net {
+            game.open_lobby(if let Net::Boards(boards) = net { Some(boards) } else { None }, host)?;
+            game.show_page(Page::Lobby, host);
+        }
         Ok(game)
     }
 
@@ -256,9 +266,9 @@ impl Game {
         self.stage() == Stage::Title || self.playback.is_some() && self.options.demo.is_none()
     }
 
-    /// Whether a demo is being played or recorded, so that nothing but commands may change the world.
-    pub(crate) fn is_demo(&self) -> bool {
-        self.playback.is_some() || self.recording.is_some()
+    /// Whether nothing but commands may change the world, as in a demo or a linked game.
+    pub(crate) fn is_sealed(&self) -> bool {
+        self.playback.is_some() || self.recording.is_some() || self.is_linked()
     }
 
     pub(crate) fn adjust(&mut self, setting: Setting, value: i32) {

@@ -6,7 +6,7 @@ use core::fmt;
 use doom_world::{Observer, table::filled};
 use wad::{ReadError, Source};
 
-use crate::{Error, Problem, packs};
+use crate::{Error, Link, Problem, packs};
 
 /// A path that does not start with a slash lies in the game's own folder.
 pub trait Host: Observer {
@@ -29,6 +29,11 @@ pub trait Host: Observer {
     /// What does the work of [`Observer::keep_alive`] while a read unpacks.
     fn keeper(&self) -> Box<dyn Fn()> {
         Box::new(|| {})
+    }
+
+    /// Opens the serial port with a new link on it, and serves that until the game drops it or asks for another.
+    fn open_link(&mut self) -> Result<Link, ReadError> {
+        Err(ReadError("there is no serial port"))
     }
 }
 

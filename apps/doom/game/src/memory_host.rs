@@ -4,13 +4,15 @@ use core::fmt;
 use doom_world::Observer;
 use wad::{ReadError, Source, in_place};
 
-use crate::Host;
+use crate::{Host, Link};
 
 /// A host whose files and console are in memory, for tools and tests.
 #[derive(Clone, Default)]
 pub struct MemoryHost {
     pub files: BTreeMap<String, Rc<[u8]>>,
     pub console: Vec<String>,
+    /// The last link that the game opened, for the caller to serve.
+    pub link: Option<Link>,
 }
 
 impl Observer for MemoryHost {
@@ -46,5 +48,9 @@ impl Host for MemoryHost {
 
     fn written(&mut self, _wait: bool) -> Option<Result<(), ReadError>> {
         Some(Ok(()))
+    }
+
+    fn open_link(&mut self) -> Result<Link, ReadError> {
+        Ok(self.link.insert(Link::new(link::Link::new(0).into())).clone())
     }
 }

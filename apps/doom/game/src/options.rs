@@ -2,7 +2,7 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use doom_world::{Edition, Level, Setup, Skill};
+use doom_world::{Contest, Edition, Level, Setup, Skill};
 
 use crate::Error;
 
@@ -11,6 +11,15 @@ pub enum DemoMode {
     Play,
     /// One picture for each tic, without wipes.
     Time,
+}
+
+/// How a linked game comes about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Net {
+    /// A player starts it.
+    Lobby,
+    /// It starts when so many boards are there.
+    Boards(usize),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,6 +48,9 @@ pub struct Options {
     pub trace: bool,
     /// Also sends the view as lines, over the serial port.
     pub vector: bool,
+    pub net: Option<Net>,
+    /// Of a linked game.
+    pub contest: Option<Contest>,
 }
 
 impl Options {
@@ -58,6 +70,13 @@ impl Options {
             return Err(Error::Usage(
                 "-record starts a new game, so it goes with no demo and no save".into(),
             ));
+        }
+        if options.net.is_some() && (options.demo.is_some() || options.load_slot.is_some() || options.vector)
+        {
+            return Err(Error::Usage("-net goes with no demo, no save and no -vector".into()));
+        }
+        if options.contest.is_some() && options.net.is_none() {
+            return Err(Error::Usage("a deathmatch needs -net".into()));
         }
         Ok(options)
     }
@@ -94,6 +113,15 @@ impl Options {
                 let slot = numbers.next().filter(|&slot| slot <= 7);
                 (self.load_slot, used) = (Some(slot.ok_or_else(|| needs("a slot from 0 to 7"))?), 1);
             }
+            "-net" => {
+                (self.net, used) = match numbers.next().map(usize::from) {
+                    None => (Some(Net::Lobby), 0),
+                    Some(boards @ 2..=link::MAX_BOARDS) => (Some(Net::Boards(boards)), 1),
+                    Some(_) => return Err(needs("a number of boards from 2 to 4, or none")),
+                }
+            }
+            "-deathmatch" => self.contest = Some(Contest::Deathmatch),
+            "-altdeath" => self.contest = Some(Contest::AltDeath),
             "-vector" => self.vector = true,
             "-nodeh" => self.no_dehacked = true,
             "-awake" => self.awake = true,

@@ -1,9 +1,9 @@
-//! What the game asks of its host: files, the console, and a turn for the sound in long work.
+//! What the game asks of its host: files, the console, and a turn for the sound and the ring in long work.
 
 use alloc::{boxed::Box, format, string::String, string::ToString, vec::Vec};
 use core::fmt;
 
-use doom_game::Host;
+use doom_game::{Host, Link};
 use doom_world::Observer;
 use libtock::files::{self, File, Folder};
 use libtock::println;
@@ -12,6 +12,7 @@ use wad::{ReadError, Source, in_place::Rom};
 
 use crate::Profile;
 use crate::panel::Panel;
+use crate::ring::Ring;
 use crate::sound::Sound;
 
 /// The one file outside its own folder that the small profile has.
@@ -19,25 +20,39 @@ pub const ROM_PATH: &str = "/rom";
 
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
 
+/// What has to be served wherever the process waits.
+#[derive(Clone, Default)]
+pub struct Chores {
+    pub sound: Sound,
+    pub ring: Ring,
+}
+
+impl Chores {
+    pub fn serve(&self) {
+        self.ring.serve();
+        self.sound.refill();
+    }
+}
+
 pub struct Board {
     pub panel: Panel,
-    pub sound: Sound,
+    pub chores: Chores,
     /// The file of the write under way, which must stay open, or why that write did not start.
     writing: Option<files::Result<Option<File>>>,
 }
 
 impl Board {
     pub fn new(panel: Panel) -> Self {
-        let sound = Sound::default();
-        let waiting_sound = sound.clone();
-        files::while_waiting(Box::new(move || waiting_sound.refill()));
-        Self { panel, sound, writing: None }
+        let board = Self { panel, chores: Chores::default(), writing: None };
+        files::while_waiting(Box::new(board.keeper()));
+        board
     }
 }
 
 impl Drop for Board {
     fn drop(&mut self) {
-        self.sound.stop();
+        self.chores.sound.stop();
+        self.chores.ring.close();
     }
 }
 
@@ -47,7 +62,7 @@ impl Observer for Board {
     }
 
     fn keep_alive(&mut self) {
-        self.sound.refill();
+        self.chores.serve();
     }
 }
 
@@ -62,8 +77,8 @@ impl Host for Board {
         }
         match File::open(path) {
             Ok(file) => {
-                let (panel, sound) = (self.panel.clone(), self.sound.clone());
-                Ok(Some(Box::new(PatientFile { file, panel, sound })))
+                let (panel, chores) = (self.panel.clone(), self.chores.clone());
+                Ok(Some(Box::new(PatientFile { file, panel, chores })))
             }
             Err(files::Error::NotFound) => Ok(None),
             Err(error) => Err(in_words(error)),
@@ -95,8 +110,15 @@ impl Host for Board {
     }
 
     fn keeper(&self) -> Box<dyn Fn()> {
-        let sound = self.sound.clone();
-        Box::new(move || sound.refill())
+        let chores = self.chores.clone();
+        Box::new(move || chores.serve())
+    }
+
+    fn open_link(&mut self) -> Result<Link, ReadError> {
+        self.chores.ring.open().map_err(|error| match error {
+            libtock::ErrorCode::Busy => ReadError("the serial port is in use"),
+            _ => ReadError("this board has no serial port"),
+        })
     }
 }
 
@@ -104,7 +126,7 @@ impl Host for Board {
 struct PatientFile {
     file: File,
     panel: Panel,
-    sound: Sound,
+    chores: Chores,
 }
 
 impl Source for PatientFile {
@@ -128,7 +150,7 @@ impl Source for PatientFile {
                             "Put the game's card back in, and play goes on.",
                         );
                     }
-                    time::serve_until(time::now() + RETRY_PAUSE, || self.sound.refill());
+                    time::serve_until(time::now() + RETRY_PAUSE, || self.chores.serve());
                 }
                 Err(error) => return Err(in_words(error)),
             }

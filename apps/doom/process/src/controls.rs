@@ -2,7 +2,7 @@
 
 use alloc::boxed::Box;
 
-use doom_game::{Game, Input, Screen, Setting};
+use doom_game::{Control, Game, Input, Screen, Setting};
 use doom_render::{HEIGHT, WIDTH};
 use embedded_graphics::prelude::*;
 use libtock::keys::Keyboard;
@@ -92,6 +92,7 @@ impl Controls {
             return Ok(());
         }
         if game.screen() == Screen::Play {
+            self.pad.set_enabled(Action::Control(Control::QuickSave), !game.is_linked());
             self.weapons.update(&mut self.pad, game);
         }
         self.overlay.show(&mut self.pad, &mut board.panel.display())

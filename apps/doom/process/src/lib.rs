@@ -11,6 +11,7 @@ mod layouts;
 mod memory;
 mod pace;
 mod panel;
+mod ring;
 mod session;
 mod sound;
 mod soundtrack;

@@ -77,18 +77,21 @@ impl Session {
     }
 
     fn play(&mut self, controls: &mut Controls) -> Result<(), Error> {
-        let sound = self.board.sound.clone();
-        let mut soundtrack =
-            Soundtrack::start(sound.clone()).inspect_err(|error| println!("doom: no sound: {error}")).ok();
+        let chores = self.board.chores.clone();
+        let mut soundtrack = Soundtrack::start(chores.sound.clone())
+            .inspect_err(|error| println!("doom: no sound: {error}"))
+            .ok();
         let mut pace = Pace::starting(time::now());
         let mut stale = false;
         loop {
             let now = time::now();
-            if pace.report_if_due(now, || sound.underruns()) {
+            if pace.report_if_due(now, || chores.sound.underruns()) {
                 self.memory.iter().for_each(MemoryReport::print);
             }
             controls.read(now, &mut self.game, &mut self.board);
-            while pace.take_tic(now) {
+            chores.ring.serve();
+            while pace.take_tic(now, || self.game.is_ready(&mut self.board)) {
+                chores.ring.serve();
                 self.game.tick(&mut self.board)?;
                 while let Some(event) = self.game.next_event() {
                     match (event, &mut soundtrack) {
@@ -99,22 +102,25 @@ impl Session {
                 }
                 self.vector.iter_mut().try_for_each(|link| link.exchange(&mut self.game, &mut self.board))?;
                 soundtrack.iter_mut().for_each(|soundtrack| soundtrack.keep_up_with(&mut self.game));
-                sound.refill();
+                chores.serve();
                 stale = true;
             }
 
-            sound.refill();
+            chores.serve();
             let smooth = self.game.settings().is_on(Setting::Smooth) && self.game.player().is_some();
             if (stale || smooth) && !self.board.panel.display().is_flipping() {
-                time::serve_until(self.board.panel.time_to_draw()?, || sound.refill());
+                time::serve_until(self.board.panel.time_to_draw()?, || chores.serve());
                 self.draw(if smooth { pace.progress(now) } else { Fixed::ONE })?;
                 controls.show(&mut self.game, &self.board)?;
                 self.board.panel.flip()?;
                 pace.count_picture();
                 stale = false;
                 while time::now() < now + PREFETCH_TIME && self.game.prefetch()? {}
+                while self.game.is_examining() && time::now() < pace.next_tic {
+                    self.game.examine_files()?;
+                }
             } else {
-                time::wake_at(pace.next_tic);
+                time::wake_at(chores.ring.deadline().into_iter().fold(pace.deadline(), Duration::min));
                 libtock::wait();
             }
         }

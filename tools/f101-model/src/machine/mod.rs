@@ -208,6 +208,16 @@ impl Machine {
         self.core.soc.disturb(self.core.now);
     }
 
+    /// Like [`Self::uart_input`], from a sender that does not wait: what the UART did not listen to is lost.
+    pub fn uart_wire(&mut self, uart: usize, bytes: &[u8]) {
+        if !self.core.soc.uarts[uart].is_receiving() {
+            self.core.soc.uarts[uart].incoming.clear();
+        }
+        if !bytes.is_empty() {
+            self.uart_input(uart, bytes);
+        }
+    }
+
     pub fn type_text(&mut self, text: impl AsRef<[u8]>) {
         self.uart_input(CONSOLE, text.as_ref());
     }

@@ -112,6 +112,11 @@ impl Uart {
         self.state = State::new();
     }
 
+    /// Whether a byte is on its way in.
+    pub fn is_receiving(&self) -> bool {
+        self.state.arrival != NEVER
+    }
+
     /// The transmit and receive pins, and their function.
     fn pins(&self) -> Option<(Pin, Pin, u32)> {
         match self.index {

@@ -9,6 +9,7 @@ mod record;
 mod script;
 mod session;
 pub(crate) mod speaker;
+mod table;
 pub(crate) mod window;
 
 use std::fs::{self, File};
@@ -23,6 +24,7 @@ pub use record::{save_screenshot, stats_json};
 pub use script::Script;
 use session::Session;
 pub(crate) use session::watch_interrupts;
+use table::{Table, for_player};
 use window::Window;
 
 use crate::card::{CardImage, name_of};
@@ -72,7 +74,8 @@ pub struct Args {
     #[arg(long, value_name = "F.json")]
     pub stats: Option<PathBuf>,
     /// Events, one a line after its board time in ms: touch FINGER X Y, lift FINGER, type TEXT,
-    /// key NAME down|up, pin NAME 0|1, screenshot F, eject, insert, power-cut
+    /// key NAME down|up, pin NAME 0|1, screenshot F, eject, insert, power-cut. With --players, an event is
+    /// for all boards unless `player N` comes before it
     #[arg(long, value_name = "F")]
     pub script: Option<PathBuf>,
     /// qemu-virt runs on QEMU in place of the model. small has 264 KiB and no card: the files go into its
@@ -94,6 +97,21 @@ pub struct Args {
     /// Write a profile of the run into this folder: tables and a flame graph
     #[arg(long, value_name = "DIR", conflicts_with = "gdb")]
     pub profile: Option<PathBuf>,
+    /// Wire so many boards in a ring, and start a linked game on them. Each has its own window, card, flash
+    /// and seed, and its number in the name of each file above: --screenshot a.png makes a-1.png, a-2.png...
+    #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "gdb")]
+    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=link::MAX_BOARDS as u64))]
+    pub players: usize,
+    /// The share of the bytes on the wires that are changed, lost or followed by a stray one, such as 0.001
+    #[arg(long, value_name = "RATE", default_value_t = 0.0, value_parser = share, requires = "players")]
+    pub wire_damage: f64,
+    /// Which of several boards these arguments are for, from 1.
+    #[arg(skip)]
+    player: Option<usize>,
+}
+
+fn share(text: &str) -> Result<f64> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).context("it must be from 0 to 1")
 }
 
 pub(crate) fn seconds(text: &str) -> Result<Duration> {
@@ -147,6 +165,46 @@ impl Args {
         })
     }
 
+    /// The same run as each board has it.
+    fn each_player(&self) -> Vec<Self> {
+        if self.players == 1 {
+            return vec![self.clone()];
+        }
+        let given = self.args.as_deref().unwrap_or_default();
+        let is_doom = self.app.as_ref().map_or(!self.files.iter().any(|it| is_app(it)), |app| app == "doom");
+        let args = match is_doom && !given.split(' ').any(|word| word.eq_ignore_ascii_case("-net")) {
+            true => Some(format!("{given} -net {}", self.players).trim_start().into()),
+            false => self.args.clone(),
+        };
+        let of_player = |player: usize| {
+            let seed = self.seed.wrapping_add(player as u64 - 1);
+            let mut own = Self { player: Some(player), seed, args: args.clone(), ..self.clone() };
+            let Self { card, nor, screenshot, wav, stats, profile, .. } = &mut own;
+            for path in [card, nor, screenshot, wav, stats, profile].into_iter().flatten() {
+                *path = for_player(path, player);
+            }
+            own
+        };
+        (1..=self.players).map(of_player).collect()
+    }
+
+    /// A file that lasts from run to run. The first player's are those of a lone board.
+    fn lasting(&self, name: &str) -> Result<PathBuf> {
+        let path = data_folder()?.join(name);
+        Ok(self.player.filter(|&player| player > 1).map_or(path.clone(), |player| for_player(&path, player)))
+    }
+
+    fn switch_on(&self) -> Result<(Board, Option<FlashFile>, Option<CardImage>)> {
+        let flash = self.flash_file()?;
+        let mut machine = self.machine(flash.as_ref().map_or(&[], FlashFile::content))?;
+        small::watch_redraws(&mut machine);
+        let card = self.card_image()?;
+        if let Some(image) = &card {
+            machine.insert(image.card()?);
+        }
+        Ok((Board { machine, elf_folders: self.elf_folders()? }, flash, card))
+    }
+
     /// What the image is to start. Files that `--args` does not speak of come before it.
     fn command_line(&self) -> Result<String> {
         let args = self.args.as_deref().unwrap_or_default();
@@ -184,7 +242,7 @@ impl Args {
 
     fn flash_file(&self) -> Result<Option<FlashFile>> {
         let lasting = || {
-            let path = data_folder()?.join("flash.bin");
+            let path = self.lasting("flash.bin")?;
             File::options()
                 .append(true)
                 .create(true)
@@ -238,8 +296,9 @@ impl Args {
             _ if self.no_card || self.is_on(small::BOARD) => return Ok(None),
             Some(path) => CardImage::open(path)?,
             None if self.fresh => CardImage::throwaway()?,
-            None => data_folder()
-                .and_then(|folder| CardImage::open_or_make(&folder.join("card.img")))
+            None => self
+                .lasting("card.img")
+                .and_then(|path| CardImage::open_or_make(&path))
                 .map_err(without_lasting)?,
         };
         image.copy_in(&self.files)?;
@@ -271,28 +330,40 @@ impl Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let script = args.script.as_deref().map(Script::load).transpose()?.unwrap_or_default();
+    script.check_players(args.players)?;
     if args.is_on(crate::qemu::BOARD) {
+        ensure!(args.players == 1, "only the model has --players");
         return on_qemu::run(args, script);
     }
-    let args = &args.settled()?;
-    let flash = args.flash_file()?;
-    let mut machine = args.machine(flash.as_ref().map_or(&[], FlashFile::content))?;
-    small::watch_redraws(&mut machine);
-    let card = args.card_image()?;
-    let window = if args.headless { None } else { Window::open() };
-    let args = if window.is_none() && !args.headless { args.blind()? } else { args.clone() };
+    let args = args.settled()?;
+    ensure!(
+        args.players == 1 || !args.is_on(small::BOARD),
+        "the board small has no serial port for --players"
+    );
+    let boards = args.each_player().iter().map(Args::switch_on).collect::<Result<Vec<_>>>()?;
+    let open = || args.each_player().iter().map(|it| Window::open(it.player)).collect::<Option<Vec<_>>>();
+    let windows = if args.headless { None } else { open() };
+    let players =
+        if windows.is_none() && !args.headless { args.blind()? } else { args.clone() }.each_player();
 
-    if let Some(image) = &card {
-        machine.insert(image.card()?);
+    let (interrupted, mut sessions, mut cards) = (watch_interrupts()?, Vec::new(), Vec::new());
+    for ((board, flash, card), args) in boards.into_iter().zip(&players) {
+        let mut session = Session::new(board, &script, args, interrupted.clone())?;
+        session.flash = flash.filter(|_| !args.fresh);
+        sessions.push(session);
+        // An image is locked for as long as it is held.
+        cards.push(card);
     }
-    let mut session = Session::new(Board { machine, elf_folders: args.elf_folders()? }, script, &args)?;
-    session.flash = flash.filter(|_| !args.fresh);
-    let outcome = match window {
-        Some(window) => window.play(&mut session),
-        None => session.run_headless(),
+    let mut table = Table::new(sessions, args.wire_damage, args.seed);
+    let outcome = match windows {
+        Some(windows) => window::play(windows, &mut table),
+        None => table.run_headless(),
     };
-    let saved = session.finish(&args);
-    outcome.and(saved)
+    let traffic = Vec::from_iter((0..players.len()).map(|index| table.traffic(index)));
+    let ends = table.sessions.into_iter().zip(&players).zip(traffic);
+    Vec::from_iter(ends.map(|((session, args), traffic)| session.finish(args, traffic)))
+        .into_iter()
+        .fold(outcome, Result::and)
 }
 
 #[cfg(test)]

@@ -8,9 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, Error, Result, bail, ensure};
 use f101_model::{Card, FINGERS, HEIGHT, Machine, Pin, WIDTH};
 
-use super::{keyboard, save_screenshot};
+use super::{keyboard, save_screenshot, table::for_player};
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Action {
     Touch {
         finger: usize,
@@ -36,10 +36,17 @@ pub(super) enum Action {
     PowerCut,
 }
 
+struct Event {
+    time: Duration,
+    /// `None` for all.
+    player: Option<usize>,
+    action: Action,
+}
+
 #[derive(Default)]
 pub struct Script {
     /// In order of time.
-    events: VecDeque<(Duration, Action)>,
+    events: VecDeque<Event>,
     ejected: Option<Card>,
 }
 
@@ -53,9 +60,16 @@ fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
 }
 
-fn parse_event(line: &str) -> Result<(Duration, Action)> {
+fn parse_event(line: &str) -> Result<Event> {
     let (time, event) = first_word(line);
     let time = time.parse().ok().and_then(|ms: f64| Duration::try_from_secs_f64(ms / 1e3).ok());
+    let (player, event) = match first_word(event) {
+        ("player", rest) => {
+            let (number, event) = first_word(rest);
+            (Some(number.parse().ok().with_context(|| format!("there is no player {number}"))?), event)
+        }
+        _ => (None, event),
+    };
     let (verb, rest) = first_word(event);
     let action = match (verb, &rest.split_whitespace().collect::<Vec<_>>()[..]) {
         _ if time.is_none() => bail!("it must start with a time in ms"),
@@ -77,7 +91,7 @@ fn parse_event(line: &str) -> Result<(Duration, Action)> {
         ("power-cut", []) => Action::PowerCut,
         _ => bail!("{event:?} is no event; `hellcat run --help` lists them"),
     };
-    Ok((time.unwrap_or_default(), action))
+    Ok(Event { time: time.unwrap_or_default(), player, action })
 }
 
 impl FromStr for Script {
@@ -89,7 +103,7 @@ impl FromStr for Script {
         let mut events: Vec<_> = (lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')))
             .map(|(number, line)| parse_event(line).with_context(|| format!("line {number}")))
             .collect::<Result<_>>()?;
-        events.sort_by_key(|&(time, _)| time);
+        events.sort_by_key(|event| event.time);
         Ok(Self { events: events.into(), ejected: None })
     }
 }
@@ -100,16 +114,38 @@ impl Script {
         read().with_context(|| format!("cannot use the script {}", path.display()))
     }
 
+    pub(super) fn check_players(&self, count: usize) -> Result<()> {
+        match self.events.iter().filter_map(|event| event.player).find(|it| !(1..=count).contains(it)) {
+            Some(player) => bail!("the script speaks of player {player}, and the run has {count}"),
+            None => Ok(()),
+        }
+    }
+
+    /// The part for one of several boards, or all of it for the only one.
+    pub(super) fn of_player(&self, player: Option<usize>) -> Self {
+        let own = self.events.iter().filter(|event| event.player.zip(player).is_none_or(|(a, b)| a == b));
+        let events = own.map(|event| {
+            let action = match (&event.action, event.player, player) {
+                (Action::Screenshot(path), None, Some(player)) => {
+                    Action::Screenshot(for_player(path, player))
+                }
+                (action, ..) => action.clone(),
+            };
+            Event { action, ..*event }
+        });
+        Self { events: events.collect(), ejected: None }
+    }
+
     pub fn next_time(&self) -> Option<Duration> {
-        self.events.front().map(|&(time, _)| time)
+        self.events.front().map(|event| event.time)
     }
 
     pub fn last_time(&self) -> Option<Duration> {
-        self.events.back().map(|&(time, _)| time)
+        self.events.back().map(|event| event.time)
     }
 
     pub(super) fn take_due(&mut self, now: Duration) -> Option<Action> {
-        self.events.pop_front_if(|(time, _)| *time <= now).map(|(_, action)| action)
+        self.events.pop_front_if(|event| event.time <= now).map(|event| event.action)
     }
 
     /// Does what is due at the machine's time. Returns whether the power is still on.
@@ -152,7 +188,7 @@ mod tests {
     fn events_are_read_in_order_of_time_whatever_the_line_ends() {
         let script: Script =
             "\u{FEFF}# a tap\r\n20 lift 1\r\n\r\n10\ttouch 1 1023 767\r\n30 type a  b\r\n".parse().unwrap();
-        let actions: Vec<_> = script.events.into_iter().map(|(_, action)| action).collect();
+        let actions: Vec<_> = script.events.into_iter().map(|event| event.action).collect();
         let touch = Action::Touch { finger: 1, x: 1023, y: 767 };
         assert_eq!(actions, [touch, Action::Lift { finger: 1 }, Action::Type("a  b\n".into())]);
     }
@@ -163,6 +199,7 @@ mod tests {
             ("\n5 touch 5 0 0", "line 2: FINGER must be from 0 to 4, not 5"),
             ("-1 eject", "line 1: it must start with a time in ms"),
             ("1 pin PZ1 0", "line 1: there is no pin PZ1"),
+            ("1 player two eject", "line 1: there is no player two"),
             ("1 key Hyper down", "line 1: there is no key Hyper"),
         ] {
             assert_eq!(format!("{:#}", text.parse::<Script>().err().unwrap()), message);

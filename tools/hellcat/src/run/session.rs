@@ -14,8 +14,6 @@ use super::record::{self, Recording, cannot_write};
 use super::{Args, Script};
 use crate::firmware::PANIC;
 
-/// How much board time passes between looks at standard input.
-const SLICE: Duration = Duration::from_millis(20);
 /// How long the board goes on after its last scripted event, its app's end or its panic.
 const AFTERMATH: Duration = Duration::from_millis(500);
 
@@ -32,6 +30,8 @@ pub struct Session {
     failure: Option<String>,
     interrupted: Arc<AtomicBool>,
     typed: mpsc::Receiver<u8>,
+    /// Which of several boards this is.
+    player: Option<usize>,
     printed: usize,
     recording: Option<Recording>,
 }
@@ -47,27 +47,29 @@ pub fn watch_interrupts() -> Result<Arc<AtomicBool>> {
 }
 
 impl Session {
-    pub fn new(mut board: Board, script: Script, args: &Args) -> Result<Self> {
+    pub fn new(mut board: Board, script: &Script, args: &Args, interrupted: Arc<AtomicBool>) -> Result<Self> {
         let debugger = args.gdb.map(|port| Debugger::wait_for(port, &mut board)).transpose()?;
         if args.profile.is_some() {
             board.machine.start_profile();
         }
-        let interrupted = watch_interrupts()?;
         let (keys, typed) = mpsc::sync_channel(4096);
-        std::thread::spawn(move || {
-            io::stdin().lock().bytes().map_while(Result::ok).try_for_each(|byte| keys.send(byte))
-        });
+        if matches!(args.player, None | Some(1)) {
+            std::thread::spawn(move || {
+                io::stdin().lock().bytes().map_while(Result::ok).try_for_each(|byte| keys.send(byte))
+            });
+        }
         let open_ended = args.headless && args.seconds.is_none();
         Ok(Self {
             end: args.seconds.or(script.last_time().filter(|_| open_ended).map(|last| last + AFTERMATH)),
             board,
             flash: None,
             debugger,
-            script,
+            script: script.of_player(args.player),
             main_app: args.started_app().filter(|_| open_ended),
             failure: None,
             interrupted,
             typed,
+            player: args.player,
             printed: 0,
             recording: args.wav.as_deref().map(record::start_recording).transpose()?,
         })
@@ -82,26 +84,13 @@ impl Session {
         self.end = Some(self.end.map_or(time, |end| end.min(time)));
     }
 
-    pub fn run_headless(&mut self) -> Result<()> {
-        while !self.is_over() {
-            self.run_until(self.board.machine.time() + SLICE)?;
-        }
-        Ok(())
-    }
-
     /// Runs up to a board time, and returns the sound that was played.
     pub fn run_until(&mut self, time: Duration) -> Result<Vec<i16>> {
         self.board.machine.type_text(self.typed.try_iter().take(256).collect::<Vec<_>>());
         let outcome = self.execute(time);
         self.flash.iter_mut().try_for_each(|file| file.keep(self.board.machine.nor()))?;
 
-        let console = self.board.machine.console_bytes();
-        let mut output = io::stdout().lock();
-        output
-            .write_all(&console[self.printed..])
-            .and_then(|()| output.flush())
-            .context("cannot print the console")?;
-        self.printed = console.len();
+        self.print().context("cannot print the console")?;
         let sound = self.board.machine.take_sound();
         if let Some(recording) = &mut self.recording {
             sound
@@ -110,6 +99,22 @@ impl Session {
                 .context("cannot record the sound")?;
         }
         outcome.map(|()| sound)
+    }
+
+    /// Several boards print whole lines only, each after its player's number.
+    fn print(&mut self) -> io::Result<()> {
+        let mut output = io::stdout().lock();
+        for line in self.board.machine.console_bytes()[self.printed..].split_inclusive(|&byte| byte == b'\n')
+        {
+            match self.player {
+                Some(_) if !line.ends_with(b"\n") => break,
+                Some(player) => write!(output, "player {player}: ")?,
+                None => {}
+            }
+            output.write_all(line)?;
+            self.printed += line.len();
+        }
+        output.flush()
     }
 
     fn execute(&mut self, time: Duration) -> Result<()> {
@@ -163,14 +168,17 @@ impl Session {
     }
 
     /// Saves what was asked for, however the run ended.
-    pub fn finish(mut self, args: &Args) -> Result<()> {
+    pub fn finish(mut self, args: &Args, traffic: Option<(usize, u64)>) -> Result<()> {
         self.flash.map(|file| file.close(&self.board.machine.take_nor())).transpose()?;
         if let Some(path) = &args.screenshot {
             record::save_screenshot(&self.board.machine.screenshot(), path)?;
         }
         if let Some(path) = &args.stats {
-            let text = format!("{:#}\n", record::stats_json(&self.board.machine.stats()));
-            std::fs::write(path, text).with_context(|| cannot_write(path))?;
+            let mut stats = record::stats_json(&self.board.machine.stats());
+            if let Some((sent, damaged)) = traffic {
+                (stats["wire_bytes"], stats["wire_bytes_damaged"]) = (sent.into(), damaged.into());
+            }
+            std::fs::write(path, format!("{stats:#}\n")).with_context(|| cannot_write(path))?;
         }
         if let Some(folder) = &args.profile {
             let frames = self.board.machine.stats().frames;

@@ -8,8 +8,8 @@ use f101_model::{HEIGHT, Machine, WIDTH};
 use minifb::{InputCallback, Key, MouseButton, MouseMode, WindowOptions};
 
 use super::keyboard;
-use super::session::Session;
 use super::speaker::Speaker;
+use super::table::Table;
 
 const SLICE: Duration = Duration::from_millis(8);
 /// A host that is further behind than this lets the time go, and does not race to catch up.
@@ -25,6 +25,8 @@ pub struct Window {
     left_button: bool,
     right_button: bool,
     finger_resting: bool,
+    /// The display's count of changes when it was last shown, and when that was.
+    shown: (Option<u64>, Instant),
 }
 
 pub struct Keys(pub mpsc::Sender<(Key, bool)>);
@@ -39,36 +41,26 @@ impl InputCallback for Keys {
 
 impl Window {
     /// `None` on a host with no display.
-    pub fn open() -> Option<Self> {
-        let mut window = minifb::Window::new("Hellcat", WIDTH, HEIGHT, WindowOptions::default()).ok()?;
+    pub fn open(player: Option<usize>) -> Option<Self> {
+        let title = player.map_or("Hellcat".into(), |player| format!("Hellcat: player {player}"));
+        let mut window = minifb::Window::new(&title, WIDTH, HEIGHT, WindowOptions::default()).ok()?;
+        if let Some(place) = player.map(|player| player - 1) {
+            window.set_position((place % 2 * WIDTH) as isize, (place / 2 * HEIGHT / 2) as isize);
+        }
         let (sender, keys) = mpsc::channel();
         window.set_input_callback(Box::new(Keys(sender)));
         window.set_target_fps(0);
-        Some(Self { window, keys, left_button: false, right_button: false, finger_resting: false })
+        let shown = (None, Instant::now());
+        Some(Self { window, keys, left_button: false, right_button: false, finger_resting: false, shown })
     }
 
-    pub fn play(mut self, session: &mut Session) -> Result<()> {
-        let speaker =
-            Speaker::open().inspect_err(|error| eprintln!("No sound ({error:#}); --wav records it.")).ok();
-        let mut start = Instant::now();
-        let mut shown = (None, Instant::now());
-        while self.window.is_open() && !session.is_over() {
-            self.take_input(&mut session.board.machine);
-            let lag = start.elapsed().saturating_sub(session.board.machine.time());
-            start += lag.saturating_sub(LONGEST_LAG);
-            let sound = session.run_until(start.elapsed() + SLICE)?;
-            if let Some(speaker) = &speaker {
-                speaker.play(sound);
-            }
-
-            let changes = Some(session.board.machine.display_changes());
-            if changes != shown.0 || shown.1.elapsed() > LONGEST_STILL {
-                self.window.update_with_buffer(&session.board.machine.screenshot().pixels, WIDTH, HEIGHT)?;
-                shown = (changes, Instant::now());
-            } else {
-                self.window.update();
-            }
-            std::thread::sleep(session.board.machine.time().saturating_sub(start.elapsed()));
+    fn show(&mut self, machine: &Machine) -> Result<()> {
+        let changes = Some(machine.display_changes());
+        if changes != self.shown.0 || self.shown.1.elapsed() > LONGEST_STILL {
+            self.window.update_with_buffer(&machine.screenshot().pixels, WIDTH, HEIGHT)?;
+            self.shown = (changes, Instant::now());
+        } else {
+            self.window.update();
         }
         Ok(())
     }
@@ -94,4 +86,29 @@ impl Window {
         }
         (self.left_button, self.right_button) = (left_button, right_button);
     }
+}
+
+/// Plays until a window is closed. The speaker is that of the board whose window was last in front.
+pub fn play(mut windows: Vec<Window>, table: &mut Table) -> Result<()> {
+    let speaker =
+        Speaker::open().inspect_err(|error| eprintln!("No sound ({error:#}); --wav records it.")).ok();
+    let (mut start, mut heard) = (Instant::now(), 0);
+    while windows.iter().all(|it| it.window.is_open()) && !table.is_over() {
+        for (window, session) in windows.iter_mut().zip(&mut table.sessions) {
+            window.take_input(&mut session.board.machine);
+        }
+        let lag = start.elapsed().saturating_sub(table.time());
+        start += lag.saturating_sub(LONGEST_LAG);
+        let mut sounds = table.run_until(start.elapsed() + SLICE)?;
+        heard = windows.iter_mut().position(|it| it.window.is_active()).unwrap_or(heard);
+        if let Some(speaker) = &speaker {
+            speaker.play(sounds.swap_remove(heard));
+        }
+
+        for (window, session) in windows.iter_mut().zip(&table.sessions) {
+            window.show(&session.board.machine)?;
+        }
+        std::thread::sleep(table.time().saturating_sub(start.elapsed()));
+    }
+    Ok(())
 }

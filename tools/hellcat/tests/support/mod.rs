@@ -6,6 +6,7 @@
 pub mod bodies;
 pub mod flash;
 pub mod from_flash;
+pub mod linked;
 pub mod on_board;
 pub mod player;
 pub mod power_cuts;

@@ -117,6 +117,6 @@ impl Player {
 }
 
 /// A menu's rows are 29 of the picture's 200 high, and six end at its bottom.
-fn middle_of_row(row: u16, rows: u16) -> u16 {
+pub fn middle_of_row(row: u16, rows: u16) -> u16 {
     (200 - 29 * (rows.max(5) - row) + 14) * 96 / 25
 }

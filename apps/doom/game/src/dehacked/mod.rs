@@ -5,12 +5,14 @@ mod originals;
 
 use alloc::{format, string::String, vec::Vec};
 
+use crc32fast::Hasher;
 use doom_world::*;
 use wad::{Library, LumpName};
 
 use crate::{
     Error, Host, Problem,
     host::{File, Terse},
+    linked::Digest,
     text::Texts,
 };
 
@@ -25,6 +27,7 @@ pub struct Patched {
     pub texts: Texts,
     /// Of the patches that were applied.
     pub checksum: u32,
+    pub digests: Vec<Digest>,
 }
 
 impl Patched {
@@ -65,9 +68,12 @@ impl Patched {
         host: &mut dyn Host,
     ) -> Result<bool, Error> {
         let text = String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace('\r', "");
-        let mut hasher = crc32fast::Hasher::new_with_initial(self.checksum);
-        hasher.update(text.to_ascii_lowercase().as_bytes());
-        self.checksum = hasher.finalize();
+        let mut own = Hasher::new();
+        own.update(text.to_ascii_lowercase().as_bytes());
+        let mut all = Hasher::new_with_initial(self.checksum);
+        all.combine(&own);
+        self.checksum = all.finalize();
+        self.digests.push(Digest { name: name.into(), checksum: own.finalize() });
 
         let mut parser =
             Parser { patched: self, library, rest: &text, section: Section::Preamble, unused: Vec::new() };

@@ -3,6 +3,8 @@
 mod hands;
 mod keyboard;
 
+use alloc::format;
+
 use doom_world::{Effect, PlayerId};
 pub(crate) use hands::Hands;
 pub(crate) use keyboard::Keyboard;
@@ -86,7 +88,7 @@ impl Game {
         }
     }
 
-    fn press(&mut self, control: Control, key: Option<u8>, host: &mut dyn Host) {
+    pub(crate) fn press(&mut self, control: Control, key: Option<u8>, host: &mut dyn Host) {
         use Control::*;
         if self.menu.is_open() {
             return self.work_menu(control, host);
@@ -113,9 +115,13 @@ impl Game {
                 self.adjust(Setting::ScreenSize, if control == ZoomIn { size + 1 } else { size - 1 });
                 self.audio.play(Effect::Stnmov);
             }
+            Spy if self.is_linked() && self.world.setup.is_deathmatch() => {}
             Spy if in_level => {
                 let others = self.world.setup.players().filter(|&id| id > self.viewpoint);
                 self.viewpoint = others.chain(self.world.setup.players()).next().unwrap_or(PlayerId::Green);
+                if self.is_linked() {
+                    self.message.show(&format!("You see what {} sees.", self.viewpoint.name()));
+                }
             }
             _ if self.is_attracting() => self.open_menu(Page::Main, host),
             Map if in_level => self.automap.toggle(&self.world, self.console),

@@ -18,6 +18,8 @@ const LABEL_LEFT: i32 = 44;
 /// Where the rows of the main page start, under the game's logo.
 const MAIN_LEFT: i32 = 97;
 const VALUE_RIGHT: i32 = 312;
+/// A tap to the left of this takes a choice back.
+const BACKWARDS_RIGHT: i32 = 110;
 const SLIDER_LEFT: i32 = 172;
 /// The cells between a slider's two ends.
 const SLIDER_CELLS: i32 = 16;
@@ -63,6 +65,10 @@ impl Game {
                 }
                 self.audio.play(Effect::Stnmov);
             }
+            Deed::Vary(term) => {
+                self.vary_plan(term, x < BACKWARDS_RIGHT);
+                self.audio.play(Effect::Stnmov);
+            }
             _ => self.pick(deed, host),
         }
     }
@@ -83,10 +89,19 @@ impl Game {
             draw_label(painter, |width| (WIDTH - width) / 2, top + 8, &Label::plain(&format!("{typed}_")));
         }
 
+        if let Some(lobby) = self.linked.as_ref().and_then(|linked| linked.lobby()) {
+            super::lobby::draw_company(painter, lobby);
+        }
+
         let left = if page == Page::Main { MAIN_LEFT } else { LABEL_LEFT };
         for (index, row) in self.menu.rows.iter().enumerate() {
             let middle = top + index as i32 * ROW_HEIGHT + ROW_HEIGHT / 2;
-            draw_label(painter, |_| left, middle, &row.label);
+            let x = |width| if page == Page::Lobby { (left + VALUE_RIGHT - width) / 2 } else { left };
+            draw_label(painter, x, middle, &row.label);
+            if let Deed::Vary(_) = row.deed {
+                draw_label(painter, |_| left, middle, &Label::plain("<"));
+                draw_label(painter, |width| VALUE_RIGHT - width, middle, &Label::plain(">"));
+            }
             if let Deed::Adjust(setting) = row.deed {
                 draw_value(painter, middle, setting, self.settings[setting]);
             }

@@ -1,6 +1,7 @@
 //! The menus. Their rows are far enough apart to be tapped on a small panel.
 
 mod layout;
+mod lobby;
 mod pages;
 
 use alloc::{string::String, vec::Vec};
@@ -12,14 +13,19 @@ use pages::Row;
 use crate::{
     Control, Game, Host, Setting,
     flow::Order,
+    linked::Term,
     store::{Entry, Slot},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Question {
     Quit,
+    /// After a linked game that others still play.
+    BreakRing,
     EndGame,
-    Nightmare { episode: u8 },
+    Nightmare {
+        episode: u8,
+    },
     QuickLoad,
     Overwrite(Slot),
 }
@@ -29,11 +35,20 @@ pub enum Question {
 pub enum Deed {
     Open(Page),
     Ask(Question),
-    Start { episode: u8, skill: Skill },
+    Start {
+        episode: u8,
+        skill: Skill,
+    },
     Adjust(Setting),
     Save(Slot),
     Load(Slot),
+    Vary(Term),
+    StartLinked,
+    /// Closes the menu, and does what the button does.
+    Press(Control),
     EndGame,
+    /// Asks once more if others need this board.
+    QuitGently,
     Quit,
 }
 
@@ -82,6 +97,15 @@ impl Game {
 
     pub(crate) fn choose(&mut self, deed: Deed, host: &mut dyn Host) {
         match deed {
+            Deed::Open(Page::Save | Page::Load(_)) | Deed::Save(_) | Deed::Ask(Question::QuickLoad)
+                if self.is_linked() =>
+            {
+                self.message.show(self.texts.get("NOTLINKED"));
+            }
+            Deed::Open(Page::Lobby) => match self.open_lobby(None, host) {
+                Ok(()) => self.show_page(Page::Lobby, host),
+                Err(error) => self.report(&error, host),
+            },
             Deed::Open(Page::Skills(2..)) if self.world.edition == Edition::Shareware => {
                 self.menu.notify(self.texts.get("SWSTRING").into());
             }
@@ -96,14 +120,11 @@ impl Game {
                 self.save(slot, host);
             }
             Deed::Load(slot) => self.leave_menu(Order::Load(slot)),
-            Deed::Open(page) => {
-                self.menu.trail.pop_if(|(open, _)| page.replaces(*open));
-                self.menu.trail.push((page, page.first_cursor()));
-                self.lay_out_menu(host);
-            }
+            Deed::Open(page) => self.show_page(page, host),
             Deed::Ask(question) => {
                 let (key, deed) = match question {
-                    Question::Quit => ("QUITMSG", Deed::Quit),
+                    Question::Quit => ("QUITMSG", Deed::QuitGently),
+                    Question::BreakRing => ("LINKQUIT", Deed::Quit),
                     Question::QuickLoad => ("QUICKLOAD", Deed::Load(Slot::Quick)),
                     Question::Overwrite(slot) => ("OVERWRITE", Deed::Save(slot)),
                     Question::EndGame if self.is_attracting() => return self.audio.play(Effect::Oof),
@@ -121,12 +142,38 @@ impl Game {
                     self.world.edition.level(episode, 1),
                 ));
             }
+            Deed::Vary(term) => self.vary_plan(term, false),
+            Deed::StartLinked => self.ask_to_start(),
+            Deed::Press(control) => {
+                self.menu.close();
+                self.press(control, None, host);
+                self.hands.release(control, None);
+            }
             Deed::EndGame => {
+                self.leave_link();
+                if self.carries_others() {
+                    self.menu.notify(self.texts.get("LINKCARRY").into());
+                }
                 self.attractions = 0;
                 self.leave_menu(Order::Attract);
             }
+            Deed::QuitGently => {
+                if self.is_linked() {
+                    self.choose(Deed::EndGame, host);
+                }
+                self.choose(
+                    if self.carries_others() { Deed::Ask(Question::BreakRing) } else { Deed::Quit },
+                    host,
+                );
+            }
             Deed::Quit => self.leave_menu(Order::Quit),
         }
+    }
+
+    pub(crate) fn show_page(&mut self, page: Page, host: &mut dyn Host) {
+        self.menu.trail.pop_if(|(open, _)| page.replaces(*open));
+        self.menu.trail.push((page, page.first_cursor()));
+        self.lay_out_menu(host);
     }
 
     fn leave_menu(&mut self, order: Order) {
@@ -135,7 +182,7 @@ impl Game {
     }
 
     /// A page without anything to show closes again.
-    fn lay_out_menu(&mut self, host: &mut dyn Host) {
+    pub(crate) fn lay_out_menu(&mut self, host: &mut dyn Host) {
         let Some(page) = self.menu.page() else { return };
         self.menu.rows = self.rows_of(page, host);
         if self.menu.rows.is_empty() && !page.is_picture(&self.art) {
@@ -179,6 +226,10 @@ impl Game {
                     setting,
                     i32::from(self.settings[setting]) + if control == Left { -1 } else { 1 },
                 );
+                Effect::Stnmov
+            }
+            (Left | Right, Some(Deed::Vary(term)), _) => {
+                self.vary_plan(term, control == Left);
                 Effect::Stnmov
             }
             (Enter | Fire | Use | Yes, Some(deed), _) => return self.pick(deed, host),

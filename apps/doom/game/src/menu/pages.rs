@@ -7,7 +7,8 @@ use wad::LumpName;
 
 use super::{Deed, Question, layout::MAX_ROWS};
 use crate::{
-    Game, Host, Setting, Stage,
+    Control, Game, Host, Setting, Stage,
+    linked::Term,
     paint::{Art, lump},
     store::{Entry, Slot},
 };
@@ -29,6 +30,7 @@ pub enum Page {
     Load(usize),
     Help(usize),
     Cheats,
+    Lobby,
 }
 
 impl Page {
@@ -62,7 +64,7 @@ impl Page {
             Self::Sound => Label::plain("Sound"),
             Self::Controls => Label::plain("Controls"),
             Self::Cheats => Label::plain("Type a cheat"),
-            Self::Help(_) => Label::plain(""),
+            Self::Help(_) | Self::Lobby => Label::plain(""),
         }
     }
 }
@@ -115,7 +117,19 @@ impl Game {
                 .map(|&(text, setting)| Row { label: Label::plain(text), deed: Deed::Adjust(setting) })
                 .collect()
         };
+        let link_game = (!self.art.is_frugal()).then(|| plain("Link game", Deed::Open(Page::Lobby)));
         match page {
+            Page::Main if self.is_linked() => {
+                let spy =
+                    (!self.world.setup.is_deathmatch()).then(|| plain("Spy", Deed::Press(Control::Spy)));
+                let first = [
+                    plain("Pause", Deed::Press(Control::Pause)),
+                    plain("Options", Deed::Open(Page::Options)),
+                ];
+                let last =
+                    [plain("Leave", Deed::Ask(Question::EndGame)), plain("Quit", Deed::Ask(Question::Quit))];
+                first.into_iter().chain(spy).chain(last).collect()
+            }
             Page::Main => Vec::from([
                 row(
                     "M_NGAME",
@@ -132,6 +146,7 @@ impl Game {
                     label: Label::new(lump!("M_EPI{episode}"), &format!("Episode {episode}")),
                     deed: Deed::Open(Page::Skills(episode)),
                 })
+                .chain(link_game)
                 .collect(),
             Page::Skills(episode) => (Skill::ALL
                 .iter()
@@ -140,6 +155,7 @@ impl Game {
                 Skill::Nightmare => row(picture, skill.name(), Deed::Ask(Question::Nightmare { episode })),
                 _ => row(picture, skill.name(), Deed::Start { episode, skill }),
             })
+            .chain(link_game.filter(|_| !edition.has_episodes()))
             .collect(),
             Page::Options => {
                 let playing = !self.is_attracting();
@@ -149,7 +165,8 @@ impl Game {
                     ("Controls", Page::Controls),
                     ("Help", Page::Help(0)),
                 ];
-                let cheats = (playing && self.stage() == Stage::Level).then_some(("Cheats", Page::Cheats));
+                let cheats = (playing && self.stage() == Stage::Level && !self.is_linked())
+                    .then_some(("Cheats", Page::Cheats));
                 let rows = pages.into_iter().chain(cheats).map(|(text, page)| plain(text, Deed::Open(page)));
                 rows.chain(playing.then(|| plain("End game", Deed::Ask(Question::EndGame)))).collect()
             }
@@ -181,6 +198,11 @@ impl Game {
                 })
                 .collect(),
             Page::Load(first) => self.load_rows(first, host),
+            Page::Lobby => {
+                let Some(plan) = self.lobby().map(|lobby| lobby.plan) else { return Vec::new() };
+                let term = |term| Row { label: Label::plain(&plan.describe(term)), deed: Deed::Vary(term) };
+                [plain("Start", Deed::StartLinked)].into_iter().chain(Term::ALL.map(term)).collect()
+            }
             Page::Help(_) | Page::Cheats => Vec::new(),
         }
     }

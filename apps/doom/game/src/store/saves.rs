@@ -140,6 +140,7 @@ impl Game {
     pub(crate) fn can_save(&self) -> bool {
         self.stage() == Stage::Level
             && self.playback.is_none()
+            && !self.is_linked()
             && self.order.is_none()
             && self.world.players[self.console].life == Life::Alive
     }

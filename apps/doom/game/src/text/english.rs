@@ -31,6 +31,11 @@ pub const TEXTS: &[(&str, &str)] = &[
     ("QSAVESPOT", "There is no quick save yet."), ("QUICKLOAD", "Go back to the quick save?"),
     ("OVERWRITE", "Replace this saved game?"), ("NOSAVES", "There is no saved game\nfor these WADs yet."),
 
+    ("NOTLINKED", "A linked game has no saves."),
+    ("LINKCARRY", "The others play on through this board,\nso leave it switched on."),
+    ("LINKQUIT", "The others play on through this\nboard, and lose their game without it.\nQuit anyway?"),
+    ("LINKHELP", "Wire each board's PD6 to the next\none's PD7, in a ring, join their grounds,\nand open this page on all of them."),
+
     ("AMSTR_FOLLOWON", "The map follows you."), ("AMSTR_FOLLOWOFF", "The map stays put."),
     ("AMSTR_GRIDON", "Grid shown."), ("AMSTR_GRIDOFF", "Grid hidden."),
     ("AMSTR_MARKEDSPOT", "Mark"), ("AMSTR_MARKSCLEARED", "The marks are gone."),

@@ -1,6 +1,7 @@
 mod bad_input;
 mod demos;
 mod in_place;
+mod linked;
 mod patches;
 mod playing;
 mod saves;

@@ -1,7 +1,7 @@
 //! Draws the status bar's widgets, on a sheet of its own or straight on the frame.
 
 use doom_render::{Rect, Sheet, Surface};
-use doom_world::{Ammo, Setup};
+use doom_world::{Ammo, PlayerId, Setup};
 use wad::LumpName;
 
 use super::BAR;
@@ -21,6 +21,7 @@ pub struct Easel<'a> {
     pub backdrop: Option<&'a Sheet>,
     pub art: &'a mut Art,
     pub setup: Setup,
+    pub colour: PlayerId,
 }
 
 impl Easel<'_> {
@@ -92,8 +93,7 @@ impl Easel<'_> {
                 }
                 self.stamp_within(area, (BAR.width - bar.width) / 2 - bar.x, 0, "STBAR".into());
                 if self.setup.is_network() {
-                    // The original picks this colour before it has read a demo's header, so it is always green.
-                    self.stamp_within(area, 143, 0, "STFB0".into());
+                    self.stamp_within(area, 143, 0, lump!("STFB{}", self.colour as u8));
                 }
             }
         }

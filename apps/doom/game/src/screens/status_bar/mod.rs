@@ -21,6 +21,8 @@ pub struct StatusBar {
     /// The number of the picture that first showed it.
     latest: u32,
     memory: Memory,
+    /// Whose colour is behind the face, in a game for several.
+    colour: PlayerId,
 }
 
 /// How the bar gets back onto a frame that has lost it.
@@ -46,11 +48,11 @@ impl StatusBar {
         let sheets =
             || Sheets { backdrop: sheet(), sheet: sheet(), changes: Default::default(), repainted: 0 };
         let memory = if is_frugal { Memory::Erased(Default::default()) } else { Memory::Sheets(sheets()) };
-        Self { shown: None, latest: 0, memory }
+        Self { shown: None, latest: 0, memory, colour: PlayerId::Green }
     }
 
-    pub fn reset(&mut self) {
-        self.shown = None;
+    pub fn reset(&mut self, colour: PlayerId) {
+        (self.shown, self.colour) = (None, colour);
     }
 
     /// Draws it on picture number `serial`. `held` is the picture that the frame holds, if any.
@@ -77,7 +79,7 @@ impl StatusBar {
         (serial, held): (u32, Option<u32>),
     ) {
         let is_current = held.is_some_and(|held| held >= self.latest);
-        let old = self.shown.replace(*new);
+        let (old, colour) = (self.shown.replace(*new), self.colour);
         if old.as_ref() != Some(new) {
             self.latest = serial;
         }
@@ -88,11 +90,12 @@ impl StatusBar {
             Memory::Sheets(sheets) => {
                 let Sheets { backdrop, sheet, changes: areas, repainted } = sheets;
                 if is_new {
-                    Easel { surface: backdrop, top: 0, backdrop: None, art, setup }.erase(BAR);
-                    Easel { surface: sheet, top: 0, backdrop: Some(backdrop), art, setup }.clear();
+                    Easel { surface: backdrop, top: 0, backdrop: None, art, setup, colour }.erase(BAR);
+                    Easel { surface: sheet, top: 0, backdrop: Some(backdrop), art, setup, colour }.clear();
                     *repainted = serial;
                 }
-                let mut easel = Easel { surface: sheet, top: 0, backdrop: Some(backdrop), art, setup };
+                let mut easel =
+                    Easel { surface: sheet, top: 0, backdrop: Some(backdrop), art, setup, colour };
                 for place in changes {
                     let [_, touched] = easel.change(place, old[place], new[place]);
                     areas[place] = (union(touched, areas[place].0), serial);
@@ -100,7 +103,7 @@ impl StatusBar {
                 sheets.copy_to(frame, held);
             }
             Memory::Erased(areas) => {
-                let mut easel = Easel { surface: frame, top: BAR_TOP, backdrop: None, art, setup };
+                let mut easel = Easel { surface: frame, top: BAR_TOP, backdrop: None, art, setup, colour };
                 if is_new {
                     *areas = Default::default();
                 }
