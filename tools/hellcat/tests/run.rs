@@ -73,8 +73,13 @@ fn a_violation_fails_the_run() {
     let folder = tempfile::tempdir().unwrap();
     let load_from_zero = 0x0000_2003u32;
     fs::write(folder.path().join("image"), load_from_zero.to_le_bytes()).unwrap();
-    let message =
-        error_of(hellcat("run").current_dir(&folder).args(["--headless", "--no-card", "--image", "image"]));
+    let message = error_of(hellcat("run").current_dir(&folder).args([
+        "--headless",
+        "--no-card",
+        "--fresh",
+        "--image",
+        "image",
+    ]));
     assert!(message.contains("violation") && message.contains("pc 0x40000000"), "{message}");
 }
 
@@ -92,7 +97,7 @@ fn a_debugger_stops_at_a_breakpoint_and_changes_memory() {
     let folder = tempfile::tempdir().unwrap();
     let (count, again) = (0x0017_8793u32, 0xFFDF_F06Fu32);
     fs::write(folder.path().join("image"), [count, again].map(u32::to_le_bytes).concat()).unwrap();
-    let flags = ["--headless", "--no-card", "--image", "image", "--gdb", "0", "--seconds", "0.01"];
+    let flags = ["--headless", "--no-card", "--fresh", "--image", "image", "--gdb", "0", "--seconds", "0.01"];
     let mut board = hellcat("run").current_dir(&folder).args(flags).stderr(Stdio::piped()).spawn().unwrap();
     let mut messages = BufReader::new(board.stderr.take().unwrap()).lines();
     let invitation = messages.next().unwrap().unwrap();

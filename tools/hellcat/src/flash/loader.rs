@@ -129,8 +129,11 @@ pub fn application(image: &[u8], beside_game: bool) -> Result<Vec<u8>> {
 }
 
 fn check_len(image: &[u8], offset: usize, most: usize, beside_game: bool) -> Result<()> {
-    let (most, place) =
-        if beside_game { (game::LABEL - offset, "to lie beside a game") } else { (most, "for the loader") };
+    let (most, place) = if beside_game {
+        (game::LABEL - offset, "to lie beside a game (--remove-wad takes it out)")
+    } else {
+        (most, "for the loader")
+    };
     ensure!(image.len() <= most, "the image is {} bytes too large {place}", image.len() - most);
     Ok(())
 }
