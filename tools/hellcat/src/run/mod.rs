@@ -355,15 +355,15 @@ pub fn run(args: &Args) -> Result<()> {
         cards.push(card);
     }
     let mut table = Table::new(sessions, args.wire_damage, args.seed);
-    let outcome = match windows {
+    let mut outcome = match windows {
         Some(windows) => window::play(windows, &mut table),
         None => table.run_headless(),
     };
     let traffic = Vec::from_iter((0..players.len()).map(|index| table.traffic(index)));
-    let ends = table.sessions.into_iter().zip(&players).zip(traffic);
-    Vec::from_iter(ends.map(|((session, args), traffic)| session.finish(args, traffic)))
-        .into_iter()
-        .fold(outcome, Result::and)
+    for ((session, args), traffic) in table.sessions.into_iter().zip(&players).zip(traffic) {
+        outcome = outcome.and(session.finish(args, traffic));
+    }
+    outcome
 }
 
 #[cfg(test)]

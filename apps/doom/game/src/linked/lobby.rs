@@ -120,6 +120,10 @@ impl Game {
 
     pub(crate) fn vary_plan(&mut self, term: Term, backwards: bool) {
         let Some(Linked { link, phase: Phase::Lobby(lobby) }) = self.linked.as_deref_mut() else { return };
+        // A game that starts by itself is the one that the options ask for, whatever is pressed meanwhile.
+        if lobby.quorum.is_some() {
+            return;
+        }
         lobby.plan.vary(term, backwards, self.world.edition, &self.art);
         lobby.is_eager = false;
         link.borrow_mut().lobby().into_iter().for_each(|ring| ring.propose(lobby.plan.terms()));

@@ -25,7 +25,8 @@ impl Party {
     /// In a level, with the boards in the order of their colours.
     fn playing(count: usize, game: &MemoryHost, arguments: &str) -> Self {
         let mut party = Self::boot(vec![(game.clone(), format!("{arguments} -net {count}")); count]);
-        party.run(35 + WIPE_TICS);
+        party.press(0, &[Control::Down, Control::Down, Control::Right]);
+        party.run(32 + WIPE_TICS);
         let green = party.consoles.iter().position(|console| console.has_said("linked as Green"));
         party.consoles.rotate_left(green.expect("a game"));
         party
@@ -112,6 +113,7 @@ fn a_deathmatch_is_the_same_everywhere_and_each_board_records_it() {
     party.romp(3000);
     party.assert_in_sync();
     let setup = party.consoles[0].world().setup;
+    assert_eq!(party.consoles[0].level(), "E1M2");
     assert_eq!((setup.contest, setup.skill, setup.players().count()), (Contest::AltDeath, Skill::Hard, 3));
 
     // One leaves on the way, and the demo still fits.
