@@ -7,6 +7,7 @@ use std::time::Duration;
 use f101_model::Machine;
 use hellcat::flash::game::STORE;
 use support::flash::{Change, boot, cut_every_step, flash_with, in_level, press, settle, shareware};
+use support::from_flash::{LONGEST_FRAME, LONGEST_LOAD};
 use support::ms;
 use support::power_cuts::QUICK_SAVE;
 
@@ -67,6 +68,7 @@ fn freedoom_plays_and_saves_on_every_map_without_a_hitch() {
         let load = longest_frame(&mut machine, ms(300));
         let mut frame = longest_frame(&mut machine, ms(1200));
         type_cheat(&mut machine, "iddqdidkfa4");
+        let operations = machine.nor().operations;
         for round in 0..8 {
             for usage in RUN_TURN_AND_FIRE {
                 machine.key(usage, usage != RUN_TURN_AND_FIRE[1] || round % 2 == 0);
@@ -74,11 +76,12 @@ fn freedoom_plays_and_saves_on_every_map_without_a_hitch() {
             press(&mut machine, QUICK_SAVE);
             frame = frame.max(longest_frame(&mut machine, ms(if round % 2 == 0 { 400 } else { 1200 })));
         }
+        assert!(machine.nor().operations > operations + 8 * 6, "MAP{map:02} was not saved");
         RUN_TURN_AND_FIRE.into_iter().for_each(|usage| machine.key(usage, false));
         println!("MAP{map:02}: loaded in {load:.0?}, longest frame {frame:.0?}");
         (longest_load, longest) = (longest_load.max(load), longest.max(frame));
     }
     let console = machine.console();
     assert!(!console.contains("error") && machine.stats().audio_underruns == 0, "{console}");
-    assert!(longest_load <= ms(2000) && longest <= ms(120), "{longest_load:?}, {longest:?}");
+    assert!(longest_load <= LONGEST_LOAD && longest <= LONGEST_FRAME, "{longest_load:?}, {longest:?}");
 }

@@ -126,3 +126,31 @@ fn a_power_cut_in_a_store_that_began_as_noise_leaves_the_old_save_or_the_new() {
     let saved = cut_every_step(&after(&nor, Change::Save(2)), Change::Save(1));
     assert!(saved.content()[..STORE.start] == nor.content()[..STORE.start]);
 }
+
+/// A sector of the store, as `docs/flash.md` describes it, that holds another app's file of one byte.
+fn another_file(sector: u16) -> Vec<u8> {
+    let mut head = [sector.into(), 1].map(u32::to_le_bytes).concat();
+    head.extend(format!("hellcat/other/{sector}").bytes());
+    head.resize(8 + 76, 0);
+    head.extend(sector.to_le_bytes());
+    head.resize(256 - 12, 0xFF);
+    [b"HCFS\x01\xFE\0\0", &crc32fast::hash(&head).to_le_bytes()[..], &head].concat()
+}
+
+#[test]
+fn a_full_store_is_named_and_play_goes_on() {
+    let mut nor = shareware();
+    // Beside the reserve, this leaves room for the automatic save alone.
+    (0..384 - 17)
+        .for_each(|sector| nor.load(STORE.start + 4096 * usize::from(sector), &another_file(sector)));
+    let mut machine = in_level(&nor, None, 1);
+    press(&mut machine, QUICK_SAVE);
+    let error = machine.run_until_line("error: ", ms(500)).unwrap();
+    assert!(error.ends_with("quick.sav: cannot be written: there is no room for it in the flash"), "{error}");
+    press(&mut machine, ENTER);
+    let frames = machine.stats().frames;
+    machine.run_for(ms(300)).unwrap();
+    assert!(machine.stats().frames > frames + 10 && machine.stats().first_picture.unwrap() < ms(1000));
+    let others = STORE.start..STORE.end - 17 * 4096;
+    assert!(machine.nor().content()[others.clone()] == nor.content()[others]);
+}
