@@ -11,6 +11,7 @@ use doom_world::OutOfMemory;
 use super::grid::Extent;
 
 const WORD: usize = size_of::<u32>();
+pub const COPY_BLOCK: usize = 4 * WORD;
 
 /// Where a record lies. Later ones lie higher, except on the stack.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -178,13 +179,19 @@ impl<'a> Arena<'a> {
         &mut cast_slice_mut(self.words)[run.extents()]
     }
 
-    /// Keeps a copy of the extents of the columns from `start` on.
+    /// Keeps a copy of some columns' extents. It goes by whole blocks, so `all` must have [`COPY_BLOCK`]
+    /// bytes to spare.
     #[inline]
-    pub fn copy<E: Extent>(&mut self, start: usize, extents: &[E]) -> Result<Run, OutOfMemory> {
-        // Copying is quicker between addresses that lie alike within their words.
-        let skew = extents.as_ptr().addr() % WORD / size_of::<E>();
-        self.spare(skew + extents.len())?[skew..].copy_from_slice(extents);
-        Ok(self.keep::<E>(start - skew..start + extents.len()).within(start..usize::MAX))
+    pub fn copy<E: Extent>(&mut self, all: &[E], columns: Range<usize>) -> Result<Run, OutOfMemory> {
+        type Block = [u32; COPY_BLOCK / WORD];
+        let in_word = WORD / size_of::<E>();
+        let copied = columns.start / in_word * in_word..columns.end;
+        let blocks = ((copied.end - copied.start) * size_of::<E>()).div_ceil(COPY_BLOCK);
+        let from: &[Block] = &cast_slice(all)[copied.start / in_word..].as_chunks().0[..blocks];
+        let to = self.words[self.free.clone()].as_chunks_mut().0.get_mut(..blocks).ok_or(OutOfMemory)?;
+        // Word by word, or the compiler calls `memcpy`, which is slower and lies far off in the code.
+        iter::zip(to, from).for_each(|(to, &[a, b, c, d]): (&mut Block, _)| *to = [a, b, c, d]);
+        Ok(self.keep::<E>(copied).within(columns))
     }
 
     /// Has `cut` take some rows from each of the open columns from `start` on, and reports each run

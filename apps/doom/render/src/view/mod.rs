@@ -33,7 +33,7 @@ use wad::Library;
 use crate::sprites::SpriteIndex;
 use crate::tween::Moment;
 use crate::{Error, Graphics};
-use arena::{Arena, Ref, carve};
+use arena::{Arena, COPY_BLOCK, Ref, carve};
 use brush::Brush;
 use grid::{Extent, Grid};
 use light::Lighting;
@@ -133,7 +133,7 @@ impl<'a, G: Grid> Scene<'a, G> {
         Ok(Self {
             only,
             solid: SolidColumns::default(),
-            open: carve(&mut words, stage.projection.width)?,
+            open: carve(&mut words, stage.projection.width + COPY_BLOCK / size_of::<G::Extent>())?,
             tiers: Tiers::EMPTY,
             planes: Planes::EMPTY,
             spans: Spans::new(stage, &mut words)?,

@@ -9,6 +9,8 @@ use crate::{HEIGHT, Rect, Resolution, WIDTH};
 
 /// The tables of a window that is 320 pixels wide take no heap.
 const USUAL: Lens = Lens::new(WIDTH as usize);
+static USUAL_COLUMNS: [u16; QUARTER_TURN] =
+    tabulate!(QUARTER_TURN, |fine| USUAL.column(QUARTER_TURN / 2 + fine) as u16);
 static USUAL_BEARINGS: [i16; WIDTH as usize] = tabulate!(WIDTH as usize, |column| USUAL.bearing(column));
 static USUAL_RAYS: [Ray; WIDTH as usize] = tabulate!(WIDTH as usize, |column| USUAL.ray(column));
 static USUAL_COSINES: [u16; WIDTH as usize] = tabulate!(WIDTH as usize, |column| USUAL.cosine(column));
@@ -103,6 +105,8 @@ pub struct Projection {
     /// The column of that angle to the right.
     right_edge: usize,
     lens: Lens,
+    /// What the lens gives from 45 degrees to the right on, if there is a table of it.
+    columns: &'static [u16],
     /// By column, the fine angle from the middle. Walls read these alone, so they lie apart.
     pub bearings: Cow<'static, [i16]>,
     /// The fractions of their cosines.
@@ -134,6 +138,7 @@ impl Projection {
             half_view: Angle((half_view as u32) << 19),
             right_edge: lens.column(QUARTER_TURN - half_view) as usize,
             lens,
+            columns: if is_usual { &USUAL_COLUMNS } else { &[] },
             bearings: table(is_usual.then_some(&USUAL_BEARINGS), (0..width).map(|it| lens.bearing(it))),
             cosines: table(is_usual.then_some(&USUAL_COSINES), (0..width).map(|it| lens.cosine(it))),
             rays: table(is_usual.then_some(&USUAL_RAYS), (0..width).map(|it| lens.ray(it))),
@@ -159,11 +164,19 @@ impl Projection {
         // The column of an angle, where `edge` stands for all beyond the view.
         let column = |from_far_edge: Angle, angle: Angle, edge: usize| match from_far_edge > whole_view {
             true => (from_far_edge - whole_view < span).then_some(edge),
-            false => Some(self.lens.column((angle + Angle::DEG_90).fine() % HALF_TURN).max(0) as usize),
+            false => Some(self.column_at(angle)),
         };
         let Some(start) = column(self.half_view + left, left, 0) else { return 0..0 };
         let Some(end) = column(self.half_view - right, right, self.right_edge) else { return 0..0 };
         start..end.min(self.width)
+    }
+
+    #[inline]
+    fn column_at(&self, angle: Angle) -> usize {
+        match self.columns.get((angle + Angle::DEG_45).fine()) {
+            Some(&column) => column.into(),
+            None => self.lens.column((angle + Angle::DEG_90).fine() % HALF_TURN).max(0) as usize,
+        }
     }
 
     /// Pixels to a unit of the 320x200 screen, which is how the weapon and the sky are scaled.

@@ -195,10 +195,17 @@ impl<G: Grid> Scene<'_, G> {
         };
         let masked = side.middle != TextureId::NONE;
         if let Some(silhouette) = Silhouette::of_opening(front, back, wall.eye_z, masked) {
-            let opening = arena.copy(start, open)?;
+            let opening = arena.copy(self.open, columns.clone())?;
             let occluder = arena.push(Occluder::with_opening(sighting.index, scales, silhouette, opening))?;
             if masked {
-                let curtain = Curtain::new(stage, seg, back, mapping, occluder, arena.copy(start, open)?);
+                let curtain = Curtain::new(
+                    stage,
+                    seg,
+                    back,
+                    mapping,
+                    occluder,
+                    arena.copy(self.open, columns.clone())?,
+                );
                 self.curtains = arena.put(Curtain { nearer: self.curtains, ..curtain })?;
             }
         }
