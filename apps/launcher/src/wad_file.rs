@@ -98,9 +98,7 @@ impl WadFile {
     }
 
     pub fn palette(&self) -> Option<Palette> {
-        let mut colours = [[0; 3]; 256];
-        self.0.read_at(self.0.find("PLAYPAL")?, 0, colours.as_flattened_mut()).ok()?;
-        Some(colours.map(rgb))
+        Some(self.0.palette()?.map(rgb))
     }
 
     /// Of a wide picture, the middle.

@@ -340,6 +340,7 @@ impl Game {
     }
 
     /// A name stands for a file, for the same with `.lmp`, for one of those in the top folder, or for a lump.
+    #[inline(never)]
     fn open_demo(&mut self, name: &str, host: &mut dyn Host) -> Result<Playback, Error> {
         let file = if has_extension(name, "lmp") { name.into() } else { format!("{name}.lmp") };
         let mut paths = Vec::from([name.into(), file.clone()]);
@@ -419,6 +420,7 @@ impl Game {
         self.display.status_bar.reset(if self.is_linked() { self.console } else { PlayerId::Green });
     }
 
+    #[inline(never)]
     fn finish(&mut self, exit: Exit) {
         let Level { episode, map } = self.world.level;
         self.world.finish_level();

@@ -48,8 +48,7 @@ impl WeaponButtons {
 
 /// `None` leaves the button its number.
 fn image_of(library: &Library, sprite: &str) -> Option<Image> {
-    let mut palette = [[0; 3]; 256];
-    library.read_at(library.find("PLAYPAL")?, 0, palette.as_flattened_mut()).ok()?;
+    let palette = library.palette()?;
     let lump = library.read(library.find(sprite)?).ok()?;
     let picture = Picture::parse(&lump)?;
     let (width, height) =

@@ -185,6 +185,12 @@ impl Library {
         read.map_err(|cause| self.error(id, cause.into()))
     }
 
+    /// The first of PLAYPAL's palettes: red, green and blue for each index.
+    pub fn palette(&self) -> Option<[[u8; 3]; 256]> {
+        let mut colours = [[0; 3]; 256];
+        self.read_at(self.find("PLAYPAL")?, 0, colours.as_flattened_mut()).ok().map(|()| colours)
+    }
+
     /// Fails if the lump does not lie within its file. An empty lump may point anywhere.
     pub fn check(&self, id: LumpId) -> Result<(), Error> {
         let lump = self.lump(id);

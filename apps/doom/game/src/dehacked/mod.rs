@@ -45,7 +45,7 @@ impl Patched {
                 return Err(Error::in_file(&name, Problem::TooLarge(MAX_SIZE >> 10)));
             }
             match library.check(lump) {
-                Ok(()) => _ = patched.apply(&name, &library.read(lump)?, library, host)?,
+                Ok(()) => _ = patched.apply(&name, &library.bytes(lump)?, library, host)?,
                 Err(error) => host.warn(format_args!("{error}")),
             }
         }
@@ -69,7 +69,7 @@ impl Patched {
     ) -> Result<bool, Error> {
         let text = String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace('\r', "");
         let mut own = Hasher::new();
-        own.update(text.to_ascii_lowercase().as_bytes());
+        text.split_inclusive('\n').for_each(|line| own.update(line.to_ascii_lowercase().as_bytes()));
         let mut all = Hasher::new_with_initial(self.checksum);
         all.combine(&own);
         self.checksum = all.finalize();
@@ -90,7 +90,8 @@ impl Patched {
             let more = if parser.unused.len() > MAX_UNUSED_NAMED { " and more" } else { "" };
             host.warn(format_args!("{name}: texts that are not shown here: {named}{more}"));
         }
-        Ok(parser.section != Section::Preamble || text.to_ascii_lowercase().starts_with("patch file"))
+        Ok(parser.section != Section::Preamble
+            || text.get(..10).is_some_and(|start| start.eq_ignore_ascii_case("patch file")))
     }
 }
 

@@ -164,6 +164,7 @@ impl Game {
     }
 
     /// If the file cannot even be read, the game that is being played goes on.
+    #[inline(never)]
     pub(crate) fn load(&mut self, slot: Slot, host: &mut dyn Host) -> Result<(), Error> {
         let (path, found) = self.read_save(slot, host)?;
         let (summary, mut content) = found.ok_or_else(|| Error::in_file(&path, Problem::NoSave))?;

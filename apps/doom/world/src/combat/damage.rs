@@ -14,7 +14,9 @@ impl World {
         culprit: Option<ThingId>,
         amount: i32,
     ) {
-        if self.things.body(id).is_none_or(|thing| !thing.is(Flags::SHOOTABLE)) || self.things.health(id) <= 0
+        if self.agenda.note(self.things.embody(id)).is_none()
+            || !self.things[id].is(Flags::SHOOTABLE)
+            || self.things.health(id) <= 0
         {
             return;
         }
@@ -127,11 +129,16 @@ impl World {
     /// Hurts whatever is within `power` units of `centre` and in sight of it, the nearer the more.
     pub(crate) fn blast(&mut self, centre: ThingId, culprit: Option<ThingId>, power: i32) {
         let blocks = self.map.blockmap.around(self.things[centre].at, Fixed::from_int(power));
-        self.all_bodies_in(blocks.by_rows(), |world, id| {
-            let thing = &world.things[id];
+        self.all_things_in(blocks.by_rows(), |world, id| {
+            let thing = world.things.get(id);
             let immune = matches!(thing.kind, Kind::Cyberdemon | Kind::SpiderMastermind);
             let distance = (thing.at.axis_distance(world.things[centre].at) - thing.radius).to_int().max(0);
-            if thing.is(Flags::SHOOTABLE) && !immune && distance < power && world.sees(id, centre) {
+            if thing.is(Flags::SHOOTABLE)
+                && !immune
+                && distance < power
+                && world.agenda.note(world.things.embody(id)).is_some()
+                && world.sees(id, centre)
+            {
                 world.damage(id, Some(centre), culprit, power - distance);
             }
             true

@@ -27,7 +27,7 @@ impl World {
     fn corpse_ahead(&mut self, id: ThingId) -> Option<ThingId> {
         let ahead = self.things[id].at + self.things[id].heading?.step(self.info_of(id).speed);
         let mut found = None;
-        self.all_bodies_in(
+        self.all_things_in(
             self.map.blockmap.around(ahead, SEARCH_MARGIN * 2).by_columns(),
             |world, other| {
                 found = Some(other).filter(|&other| world.can_rise(other, ahead));
@@ -38,7 +38,7 @@ impl World {
     }
 
     fn can_rise(&mut self, id: ThingId, healer: Point) -> bool {
-        let corpse = &self.things[id];
+        let Some(corpse) = self.things.body(id) else { return false };
         if !corpse.is(Flags::CORPSE) || self.things.tics(id) != -1 {
             return false;
         }

@@ -244,7 +244,7 @@ impl World {
         let sector = self.map.sector_at(to);
         self.begin_probe(id, to, sector);
         let nearby = self.map.blockmap.around(to, self.things[id].radius + SEARCH_MARGIN);
-        let cleared = self.all_bodies_in(nearby.by_columns(), |world, other| {
+        let cleared = self.all_things_in(nearby.by_columns(), |world, other| {
             if !world.overlaps(other, Flags::SHOOTABLE) {
                 return true;
             }

@@ -107,16 +107,6 @@ impl World {
         }
     }
 
-    /// Like [`Self::all_things_in`], but passes over props.
-    #[inline]
-    pub(crate) fn all_bodies_in(
-        &mut self,
-        blocks: impl Iterator<Item = Block>,
-        mut visit: impl FnMut(&mut Self, ThingId) -> bool,
-    ) -> bool {
-        self.all_things_in(blocks, |world, id| world.things.body(id).is_none() || visit(world, id))
-    }
-
     /// Visits the things in some blocks for as long as `visit` says so, and says whether it always
     /// did. Visits may move and remove things: the walk follows the lists as they are after each.
     #[inline]

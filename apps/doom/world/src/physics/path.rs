@@ -40,7 +40,12 @@ impl World {
         crossings.clear();
         let gathered = self.gather(path, with_things, &mut crossings);
         self.agenda.note(gathered);
-        let found = crossings.iter().find_map(|&crossing| visit(self, crossing));
+        let found = crossings.iter().find_map(|&crossing| {
+            if let Obstacle::Thing(id) = crossing.obstacle {
+                self.agenda.note(self.things.embody(id))?;
+            }
+            visit(self, crossing)
+        });
         self.crossings = crossings;
         found
     }
@@ -68,7 +73,7 @@ impl World {
             }
             let block = self.map.blockmap.index(block).filter(|_| with_things);
             for id in block.into_iter().flat_map(|block| self.things.in_block(block)) {
-                let Some(thing) = self.things.body(id) else { continue };
+                let thing = self.things.glance(id);
                 // A thing is hit on the diagonal of its box that lies across the path.
                 let rises = (path.delta.x.0 ^ path.delta.y.0) > 0;
                 let corner = Point::new(thing.radius, if rises { -thing.radius } else { thing.radius });

@@ -81,13 +81,23 @@ impl<'a> Writer<'a> {
 impl Codec for Writer<'_> {
     fn sync<R: Record>(&mut self, record: &mut R, expected: R) -> Result<(), Flaw> {
         self.observer.keep_alive();
-        let mut differences = if *record == expected { Default::default() } else { record.words() };
-        if !differences.is_empty() {
-            differences
-                .iter_mut()
-                .zip(expected.words())
-                .for_each(|(word, expected)| *word = word.wrapping_sub(expected));
+        if *record == expected {
+            self.as_expected += 1;
+            return Ok(());
         }
+        self.differences(record, &expected)
+    }
+}
+
+impl Writer<'_> {
+    /// Its words are off the stack again before the observer is called.
+    #[inline(never)]
+    fn differences<R: Record>(&mut self, record: &R, expected: &R) -> Result<(), Flaw> {
+        let mut differences = record.words();
+        differences
+            .iter_mut()
+            .zip(&expected.words())
+            .for_each(|(word, expected)| *word = word.wrapping_sub(*expected));
         let Some(last) = differences.iter().rposition(|&difference| difference != 0) else {
             self.as_expected += 1;
             return Ok(());

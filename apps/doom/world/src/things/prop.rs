@@ -1,4 +1,4 @@
-//! Props: the items and furniture that are still as the map placed them, and so need no record of their own.
+//! Props: the items, furniture and barrels that are still as the map placed them, and so need no record of their own.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -23,11 +23,12 @@ pub struct Prop {
 }
 
 impl Prop {
-    /// With any other flag a thing may be hurt, may move, or is looked for by the rules.
-    const HARMLESS: Flags = {
+    /// With any other flag a thing may move, or is looked for by the rules.
+    const INERT: Flags = {
         use Flags as F;
         let item = F::ITEM.union(F::COUNTS_AS_ITEM).union(F::NOT_IN_DEATHMATCH);
-        item.union(F::SOLID).union(F::HANGS).union(F::WEIGHTLESS).union(F::AMBUSH)
+        let barrel = F::SOLID.union(F::SHOOTABLE).union(F::BLOODLESS);
+        item.union(barrel).union(F::HANGS).union(F::WEIGHTLESS).union(F::AMBUSH)
     };
 
     pub fn for_each_spot(
@@ -40,7 +41,7 @@ impl Prop {
             let kind = definitions.kind_numbered(spot.editor_number)?;
             let KindInfo { radius, height, mut flags, health, reaction_time, .. } = *definitions.kind(kind);
             flags.set(Flags::AMBUSH, spot.options & Spot::AMBUSH != 0);
-            let sector = Self::HARMLESS.contains(flags).then(|| map.sector_at(spot.at.point()))?;
+            let sector = Self::INERT.contains(flags).then(|| map.sector_at(spot.at.point()))?;
             let Sector { floor, ceiling, .. } = map.sectors[sector];
             let [floor, ceiling] = [floor, ceiling].map(|height| height.to_int() as i16);
             let (at, angle, kind) = (spot.at, (spot.angle().0 >> 16) as u16, kind as u16);
