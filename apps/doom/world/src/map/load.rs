@@ -287,8 +287,9 @@ impl Lumps<'_> {
         self.library.check(lump)?;
         let size = self.library.size(lump).min((sectors * sectors).div_ceil(8));
         // A large map's is megabytes of zeros more often than not.
-        let mut piece = filled(0, size.min(READ_SIZE))?;
-        for offset in (0..size).step_by(READ_SIZE) {
+        const PIECE: usize = 128 << 10;
+        let mut piece = filled(0, size.min(PIECE))?;
+        for offset in (0..size).step_by(PIECE) {
             piece.truncate(size - offset);
             self.library.read_at(lump, offset, &mut piece)?;
             if piece.iter().any(|&byte| byte != 0) {
