@@ -113,6 +113,7 @@ impl Session {
                 self.draw(if smooth { pace.progress(now) } else { Fixed::ONE })?;
                 controls.show(&mut self.game, &self.board)?;
                 self.board.panel.flip()?;
+                chores.serve();
                 pace.count_picture();
                 stale = false;
                 while time::now() < now + PREFETCH_TIME && self.game.prefetch()? {}
