@@ -1,5 +1,8 @@
 //! Puts a frame together.
 
+use alloc::rc::Rc;
+use core::cell::RefCell;
+
 use doom_render::{Canvas, Colors, Rect, Renderer, SCREEN_SIZES, WIDTH};
 use doom_world::{Fixed, Player, Power, table::filled};
 
@@ -28,7 +31,8 @@ pub(crate) struct Display {
     pub status_bar: StatusBar,
     /// Whether the last tic moved the world, so that pictures may lie between it and the one before.
     pub is_moving: bool,
-    colors: Colors,
+    /// Shared, since a canvas borrows them while the whole game draws on it.
+    colors: Rc<RefCell<Colors>>,
     wipe: Option<Wipe>,
     palette: usize,
     /// The number of the latest picture.
@@ -43,7 +47,7 @@ impl Display {
             renderer: if is_frugal { Renderer::new(FRUGAL_VIEW_BYTES) } else { Renderer::default() },
             status_bar: StatusBar::new(is_frugal),
             is_moving: false,
-            colors,
+            colors: Rc::new(colors.into()),
             wipe: None,
             palette: 0,
             serial: 0,
@@ -52,7 +56,7 @@ impl Display {
     }
 
     pub fn apply(&mut self, settings: &Settings) {
-        self.colors.set_gamma(settings[Setting::Gamma]);
+        self.colors.borrow_mut().set_gamma(settings[Setting::Gamma]);
         self.renderer.set_screen_size(settings[Setting::ScreenSize]);
         self.wipe = None;
         self.forget_frames();
@@ -98,7 +102,7 @@ impl Game {
 
     /// The colours of that palette.
     pub fn rgb565(&self) -> [u16; 256] {
-        self.display.colors.rgb565(self.palette())
+        self.display.colors.borrow().rgb565(self.palette())
     }
 
     /// Draws the game as it is `progress` of the way through the last tic.
@@ -132,18 +136,14 @@ impl Game {
         self.art.failure.take().map_or(Ok(()), |error| Err(error.into()))
     }
 
-    /// The canvas borrows the colours, so the game is without them meanwhile.
     fn on_canvas<T>(
         &mut self,
         pixels: &mut [u16],
         palette: usize,
         draw: impl FnOnce(&mut Self, Canvas) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (mut colors, resolution) = (core::mem::take(&mut self.display.colors), self.resolution());
-        let paints = colors.paints(palette).map_err(Error::from);
-        let outcome = paints.and_then(|paints| draw(self, Canvas::new(pixels, resolution, paints)));
-        self.display.colors = colors;
-        outcome
+        let (colors, resolution) = (self.display.colors.clone(), self.resolution());
+        draw(self, Canvas::new(pixels, resolution, colors.borrow_mut().paints(palette)?))
     }
 
     /// Keeps the screen as it is, to melt it away. A frugal game melts its one frame instead.

@@ -1,24 +1,27 @@
-//! USB HID usages.
+//! Presses keys, which are named as in a script and have spaces between them.
 
+use std::time::Duration;
+
+use anyhow::{Context, Result};
 use f101_model::Machine;
 
-pub const D: u8 = 0x07;
-pub const I: u8 = 0x0c;
-pub const Q: u8 = 0x14;
-pub const T: u8 = 0x17;
-pub const Y: u8 = 0x1c;
-pub const ZERO: u8 = 0x27;
-pub const ENTER: u8 = 0x28;
-pub const ESCAPE: u8 = 0x29;
-pub const TAB: u8 = 0x2b;
-pub const F6: u8 = 0x3f;
-pub const F9: u8 = 0x42;
-pub const DOWN: u8 = 0x51;
-pub const UP: u8 = 0x52;
+use crate::run::keyboard::usage_by_name;
 
-pub fn tap(machine: &mut Machine, keys: &[u8]) {
-    for &key in keys {
-        machine.key(key, true);
-        machine.key(key, false);
+/// Each in turn, in no time.
+pub fn tap(machine: &mut Machine, keys: &str) -> Result<()> {
+    keys.split_whitespace().try_for_each(|key| set(machine, key, true).and(set(machine, key, false)))
+}
+
+/// All together.
+pub fn hold(machine: &mut Machine, keys: &str, time: Duration) -> Result<()> {
+    set(machine, keys, true)?;
+    machine.run_for(time)?;
+    set(machine, keys, false)
+}
+
+pub fn set(machine: &mut Machine, keys: &str, pressed: bool) -> Result<()> {
+    for key in keys.split_whitespace() {
+        machine.key(usage_by_name(key).with_context(|| format!("there is no key {key}"))?, pressed);
     }
+    Ok(())
 }

@@ -7,11 +7,11 @@ use anyhow::{Context, Result, ensure};
 use f101_model::Machine;
 
 use super::Args;
+use super::keys::hold;
 use super::levels::levels_of;
 use super::table::library_of;
 use crate::firmware::Firmware;
 use crate::pack::in_place;
-use crate::run::keyboard::usage_by_name;
 use crate::small;
 use crate::timedemo::PATIENCE;
 
@@ -64,7 +64,7 @@ pub fn rampage(machine: &mut Machine, seconds: u32, seed: u64) -> Result<Peak> {
             tap(machine, "i d c l i p")?;
         }
         let way = ["up", "up", "left", "right"][random.usize(..4)];
-        hold(machine, &[way, "leftctrl", "space"], MOVE_TIME)?;
+        hold(machine, &format!("{way} leftctrl space"), MOVE_TIME)?;
     }
     tap(machine, "f6 f9 y")?;
     machine.run_for(MOVE_TIME)?;
@@ -79,15 +79,7 @@ pub fn rampage(machine: &mut Machine, seconds: u32, seed: u64) -> Result<Peak> {
     Ok(Peak { process, engine })
 }
 
+/// Each is held for a tic, which a weapon's key needs.
 fn tap(machine: &mut Machine, keys: &str) -> Result<()> {
-    keys.split(' ').try_for_each(|key| hold(machine, &[key], Duration::from_millis(40)))
-}
-
-fn hold(machine: &mut Machine, keys: &[&str], time: Duration) -> Result<()> {
-    let usages: Vec<u8> =
-        keys.iter().map(|key| usage_by_name(key).context(key.to_string())).collect::<Result<_>>()?;
-    usages.iter().for_each(|&usage| machine.key(usage, true));
-    machine.run_for(time)?;
-    usages.iter().for_each(|&usage| machine.key(usage, false));
-    Ok(())
+    keys.split(' ').try_for_each(|key| hold(machine, key, Duration::from_millis(40)))
 }

@@ -8,7 +8,7 @@ use doom_world::TICS_PER_SECOND;
 use f101_model::{Event, Machine};
 use serde_json::{Map, Value, json};
 
-use super::keys::{self, DOWN, ENTER, ESCAPE, UP};
+use super::keys;
 use crate::timedemo::{PATIENCE, Timedemo, progress};
 
 const REFRESH: Duration = Duration::from_micros(16_689);
@@ -35,9 +35,9 @@ impl Mode {
 
     /// Chooses it in Doom's menu: Escape; Options; Display; Motion and Pixels, which are the last two rows.
     fn choose(self, machine: &mut Machine) -> Result<()> {
-        let keys = [ESCAPE, DOWN, ENTER, ENTER, UP, ENTER, UP, ENTER, ESCAPE, ESCAPE, ESCAPE];
-        for key in keys.into_iter().filter(|_| self == Self::Sharp) {
-            keys::tap(machine, &[key]);
+        let keys = "escape down enter enter up enter up enter escape escape escape";
+        for key in keys.split(' ').filter(|_| self == Self::Sharp) {
+            keys::tap(machine, key)?;
             machine.run_for(Duration::from_millis(40))?;
         }
         Ok(())

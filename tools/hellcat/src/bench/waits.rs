@@ -19,24 +19,24 @@ const CYCLES_IN_MS: f64 = 600e3;
 /// Some keys, and the time for which their outcome is watched.
 struct Step {
     name: &'static str,
-    keys: &'static [u8],
+    keys: &'static str,
     watched_ms: u64,
 }
 
-const fn step(name: &'static str, keys: &'static [u8], watched_ms: u64) -> Step {
+const fn step(name: &'static str, keys: &'static str, watched_ms: u64) -> Step {
     Step { name, keys, watched_ms }
 }
 
 const IN_LEVEL: [Step; 7] = [
-    step("Play", &[], 1500),
-    step("Menu", &[keys::ESCAPE], 300),
-    step("Automap", &[keys::ESCAPE, keys::TAB], 300),
-    step("Whole map", &[keys::I, keys::D, keys::D, keys::T, keys::ZERO], 300),
-    step("First save", &[keys::TAB, keys::F6], 1500),
-    step("Save", &[keys::F6], 1000),
-    step("Load and wipe", &[keys::F9, keys::Y], 2000),
+    step("Play", "", 1500),
+    step("Menu", "escape", 300),
+    step("Automap", "escape tab", 300),
+    step("Whole map", "i d d t 0", 300),
+    step("First save", "tab f6", 1500),
+    step("Save", "f6", 1000),
+    step("Load and wipe", "f9 y", 2000),
 ];
-const AFTER_LEVEL: [Step; 2] = [step("Exit and wipe", &[], 1500), step("Intermission", &[], 1500)];
+const AFTER_LEVEL: [Step; 2] = [step("Exit and wipe", "", 1500), step("Intermission", "", 1500)];
 
 pub fn print(args: &Args, wads: &[PathBuf]) -> Result<()> {
     let names: String = IN_LEVEL.iter().chain(&AFTER_LEVEL).map(|step| format!(" {} |", step.name)).collect();
@@ -80,11 +80,11 @@ fn measure(
         boot_doom(Firmware::load(args.image.as_deref())?, &files, files.len(), &level, args.seed)?;
     machine.run_until_flip(PATIENCE)?;
     machine.run_for(Duration::from_millis(500))?;
-    keys::tap(&mut machine, &[keys::I, keys::D, keys::D, keys::Q, keys::D]);
+    keys::tap(&mut machine, "i d d q d")?;
     for step in &IN_LEVEL {
         cells.push(watch(&mut machine, step)?);
     }
-    machine.key(keys::UP, true);
+    keys::set(&mut machine, "up", true)?;
     for step in &AFTER_LEVEL {
         cells.push(if huge.is_some() { watch(&mut machine, step)? } else { String::new() });
     }
@@ -97,7 +97,7 @@ fn watch(machine: &mut Machine, step: &Step) -> Result<String> {
     let mut last = machine.run_until_flip(PATIENCE)?;
     let (before, until) = (last.counters, last.time + Duration::from_millis(step.watched_ms));
     let (mut longest, mut pictures) = (Duration::ZERO, 0);
-    keys::tap(machine, step.keys);
+    keys::tap(machine, step.keys)?;
     while last.time < until {
         if let Event::Flip(flip) = machine.run_until(step.name, PATIENCE, Some)? {
             (longest, pictures) = (longest.max(flip.time - last.time), pictures + 1);
