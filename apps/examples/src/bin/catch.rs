@@ -100,6 +100,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         best: saved.as_ref().and_then(load_best).unwrap_or(0),
         random: fastrand::Rng::with_seed(time::now().as_micros() as u64),
     };
+    // After power-on the first flip takes the panel's whole start, which the sound would not outlast.
+    display.present(Frame::new(FIELD.width as u16, FIELD.height as u16)?)?;
+    display.wait_for_flip();
     println!("the best score is {}", game.best);
     loop {
         if let Some(snapshot) = touchscreen.next_snapshot() {
