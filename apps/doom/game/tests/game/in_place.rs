@@ -41,6 +41,12 @@ fn an_add_on_a_patch_and_a_demo_go_into_the_pack() {
     assert_eq!(saved(packed.world()), saved(plain.world()));
 }
 
+/// A pack holds the engine's own records, so a change to one of them is a new version of the format.
+#[test]
+fn version_1_has_not_changed() {
+    assert_eq!(crc32fast::hash(&in_place(SHAREWARE, &["E1M1"])), 0xf783_a2a5);
+}
+
 #[test]
 fn a_damaged_pack_is_refused_by_name() {
     let (pack, mut random) = (in_place(SHAREWARE, &["E1M1"]), fastrand::Rng::with_seed(8));
