@@ -72,7 +72,7 @@ fn check_map(iwad: &str, host: &mut MemoryHost, warp: &str) {
             .collect::<anyhow::Result<Vec<_>>>()
     });
     let [(bytes, name)] = saves.unwrap().try_into().unwrap();
-    assert!(bytes[bytes.len() / 2] != 0, "{warp}: there is no second save");
+    assert!(bytes[..bytes.len() / 2].ends_with(b"HSV1"), "{warp}: there is no second save");
     host.files.insert(name, bytes.into());
     let (loaded, mut unbroken) = (on_host(host, "-loadgame 6"), on_host(host, &arguments));
     let state = |game: &Game| {
