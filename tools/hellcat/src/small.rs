@@ -1,16 +1,15 @@
 //! `boards/small`: its one app runs in place, and has its game data at its end, inside the image.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use f101_model::{Machine, RAM_BASE, RAM_SIZE};
 use kernel::memory::PAGE;
 use kernel::tbf::{HEADER_ROOM, Header, Layout, header_for};
-use wad::in_place::MAGIC;
 
 use crate::firmware::{self, COMMAND_LINE_BYTES, Firmware};
+use crate::pack;
 
 pub const BOARD: &str = "small";
 
@@ -25,18 +24,13 @@ pub struct App {
     layout: Layout,
 }
 
-fn is_in_place_pack(file: &Path) -> bool {
-    let mut magic = [0; MAGIC.len()];
-    File::open(file).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == MAGIC
-}
-
 /// The image to boot if it is not the usual one: the one given, or this board's if it is named or a file needs it.
 pub fn choose_image<'a>(
     board: Option<&str>,
     image: Option<&Path>,
     mut files: impl Iterator<Item = &'a PathBuf>,
 ) -> Result<Option<PathBuf>> {
-    let is_wanted = board.map_or_else(|| files.any(|file| is_in_place_pack(file)), |board| board == BOARD);
+    let is_wanted = board.map_or_else(|| files.any(|file| pack::is_in_place(file)), |board| board == BOARD);
     match image {
         None if is_wanted => {
             let path = firmware::folder()?.join("small.bin");
@@ -75,11 +69,11 @@ impl Firmware {
     pub fn with_game(self, files: &[PathBuf]) -> Result<Self> {
         match files {
             [] => Ok(self),
-            [pack] if is_in_place_pack(pack) => {
-                let data = fs::read(pack).with_context(|| format!("cannot read {}", pack.display()))?;
-                self.with_rom(&data).with_context(|| format!("cannot use {}", pack.display()))
+            [file] if pack::is_in_place(file) => {
+                let data = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+                self.with_rom(&data).with_context(|| format!("cannot use {}", file.display()))
             }
-            _ => self.with_rom(&crate::pack::in_place::lay_out(files, &[])?),
+            _ => self.with_rom(&pack::in_place::lay_out(files, &[])?),
         }
     }
 

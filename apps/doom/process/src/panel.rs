@@ -3,7 +3,7 @@
 use alloc::rc::Rc;
 use core::cell::{Cell, RefCell, RefMut};
 
-use doom_render::{HEIGHT, Resolution};
+use doom_render::{BAR_TOP, HEIGHT, Resolution};
 use embedded_graphics::mono_font::{MonoFont, MonoTextStyle, iso_8859_1};
 use embedded_graphics::prelude::*;
 use embedded_graphics::text::{Alignment, Text};
@@ -13,8 +13,6 @@ use libtock::time::{self, Duration};
 use crate::Profile;
 
 const MARGIN: u32 = 12;
-/// The rows above the status bar.
-const VIEW_HEIGHT: u32 = 168;
 
 #[derive(Clone)]
 pub struct Panel(Rc<Shared>);
@@ -75,7 +73,7 @@ impl Panel {
     /// When a frame that is being shown is best drawn on: as the panel has just read the last of the view.
     pub fn time_to_draw(&self) -> libtock::Result<Duration> {
         let Some(area) = self.0.shown_in.get() else { return Ok(Duration::ZERO) };
-        let row = area.top_left.y as u32 + area.size.height * VIEW_HEIGHT / HEIGHT as u32;
+        let row = area.top_left.y as u32 + area.size.height * BAR_TOP as u32 / HEIGHT as u32;
         Ok(time::now() + self.display().time_to_row(row)?)
     }
 

@@ -37,3 +37,5 @@ pub use surface::{Rect, Surface};
 /// The size of the screen in the units that everything but the 3D view is drawn in.
 pub const WIDTH: i32 = 320;
 pub const HEIGHT: i32 = 200;
+/// The status bar's first row.
+pub const BAR_TOP: i32 = 168;

@@ -7,12 +7,10 @@ use crate::prefetch::Prefetch;
 use crate::sprites::SpriteIndex;
 use crate::tween::Past;
 use crate::view::{Assets, Projection, Stage, Workspace};
-use crate::{Canvas, Graphics, HEIGHT, Rect, Resolution, Sketch, WIDTH};
+use crate::{BAR_TOP, Canvas, Graphics, HEIGHT, Rect, Resolution, Sketch, WIDTH};
 
 /// 10 fills the width above the status bar, and 11 the whole screen.
 pub const SCREEN_SIZES: RangeInclusive<u8> = 3..=11;
-
-const ABOVE_STATUS_BAR: i32 = 168;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -169,6 +167,6 @@ fn window_of(size: i32) -> Rect {
     if size > 10 {
         return Rect::new(0, 0, WIDTH, HEIGHT);
     }
-    let (width, height) = (WIDTH * size / 10, (ABOVE_STATUS_BAR * size / 10) & !7);
-    Rect::new((WIDTH - width) / 2, (ABOVE_STATUS_BAR - height) / 2, width, height)
+    let (width, height) = (WIDTH * size / 10, (BAR_TOP * size / 10) & !7);
+    Rect::new((WIDTH - width) / 2, (BAR_TOP - height) / 2, width, height)
 }

@@ -167,9 +167,14 @@ impl World {
         by_things.chain(by_players).chain(by_sectors).flatten().chain(self.landmarks.things())
     }
 
-    fn sweep(&mut self) {
-        let Ok(referenced) = IdSet::new(self.things.slot_count()) else { return };
+    pub(crate) fn referenced(&self) -> Result<IdSet<ThingId>, OutOfMemory> {
+        let referenced = IdSet::new(self.things.slot_count())?;
         self.references().for_each(|id| _ = referenced.insert(id));
+        Ok(referenced)
+    }
+
+    fn sweep(&mut self) {
+        let Ok(referenced) = self.referenced() else { return };
         let mut graveyard = mem::take(&mut self.agenda.graveyard);
         graveyard.extract_if(.., |id| !referenced.contains(*id)).for_each(|id| self.things.recycle(id));
         self.agenda.survivors = graveyard.len();

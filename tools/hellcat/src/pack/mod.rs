@@ -59,9 +59,16 @@ fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Whether the file is a compressed pack, or is named like one.
 pub fn is_compressed(file: &Path) -> bool {
-    let (name, mut head) = (file.to_string_lossy(), [0; 8]);
-    File::open(file).and_then(|mut file| file.read_exact(&mut head)).is_ok()
-        && doom_game::is_pack(&name, &head)
+    head_of(file).is_some_and(|head| doom_game::is_pack(&file.to_string_lossy(), &head))
+}
+
+pub fn is_in_place(file: &Path) -> bool {
+    head_of(file) == Some(wad::in_place::MAGIC)
+}
+
+fn head_of(file: &Path) -> Option<[u8; 8]> {
+    let mut head = [0; _];
+    File::open(file).and_then(|mut file| file.read_exact(&mut head)).ok().map(|()| head)
 }
 
 /// The bytes of a pack that is not damaged.

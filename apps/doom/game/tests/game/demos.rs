@@ -64,7 +64,7 @@ fn freedoom_2() {
     check(demos(|name| name.starts_with("freedoom2")), 31);
 }
 
-/// A pack no longer knows which of its bytes vanilla leaves undefined, so it has a checksum for every picture.
+/// A pack does not record which of its bytes vanilla leaves undefined, so it has a checksum for every picture.
 #[test]
 fn shareware_plays_alike_in_place() {
     let (pack, is_shareware) = (in_place(SHAREWARE, &[]), |line: &str| line.starts_with("doom1"));

@@ -18,8 +18,7 @@ impl World {
 
     /// Only a save can make a thing that might be a prop one that is referred to.
     fn embody_referred(&mut self) -> Result<(), OutOfMemory> {
-        let referred = IdSet::new(self.things.slot_count())?;
-        self.references().for_each(|id| _ = referred.insert(id));
+        let referred = self.referenced()?;
         self.stored_things()
             .filter(|&id| referred.contains(id))
             .try_for_each(|id| self.things.embody(id).map(drop))

@@ -3,6 +3,7 @@
 mod easel;
 mod reading;
 
+pub use doom_render::BAR_TOP;
 use doom_render::{HEIGHT, Rect, Sheet, Surface, WIDTH};
 use doom_world::{PlayerId, Setup, World};
 
@@ -12,7 +13,6 @@ use easel::{Easel, union};
 pub use reading::NO_NUMBER;
 use reading::{Reading, Shown, place, read};
 
-pub const BAR_TOP: i32 = 168;
 const BAR: Rect = Rect::new(0, 0, WIDTH, HEIGHT - BAR_TOP);
 const BLANK: Reading = [Shown::Nothing; _];
 
